@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(filldown VERSION 0.1.0 DESCRIPTION "Spreadsheet formula groups on CPUs and OpenCL devices"
+        LANGUAGES C CXX)
+
+option(FILLDOWN_BUILD_WORKBOOK "Build the workbook host" ${PROJECT_IS_TOP_LEVEL})
+option(FILLDOWN_BUILD_PROGRAMS "Build filldown and filldown-bench" ${PROJECT_IS_TOP_LEVEL})
+option(FILLDOWN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(FILLDOWN_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The same bits on every back end: only an fma that a body spells out may be fused.
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(FILLDOWN_WARNINGS_AS_ERRORS)
+  add_compile_options(-Werror)
+endif()
+
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(src)
+if(FILLDOWN_BUILD_PROGRAMS)
+  add_subdirectory(bench)
+endif()
+if(FILLDOWN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,244 @@
+// Compiling formulas and calculating groups of them.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "filldown/cells.hpp"
+#include "filldown/diagnostic.hpp"
+#include "filldown/dialect.hpp"
+#include "filldown/tokens.hpp"
+#include "filldown/value.hpp"
+
+namespace filldown {
+
+struct CompileOptions {
+  Dialect dialect = {};
+  /// An array formula, fixed or dynamic: ranges are never cut down to the formula's own row or
+  /// column, and a result may be an array.
+  bool array = false;
+  /// Supplies names and tables, whose definitions become part of the formula. Borrowed for the call.
+  const Resolver* resolver = nullptr;
+  /// A cell that holds the formula. It only tells which sheet's names and which table are meant.
+  Cell cell = {};
+};
+
+/// A compiled formula: immutable, cheap to copy, and safe across threads. It owns all that it
+/// needs, and may outlive its tokens and its engine.
+class FILLDOWN_API Formula {
+ public:
+  /// The ranges that the formula reads, with names and tables resolved.
+  std::span<const Reference> references() const;
+  /// Whether it must be recalculated even when those ranges have not changed: it draws random
+  /// numbers, reads the clock, or finds cells through INDIRECT or OFFSET.
+  bool is_volatile() const;
+
+  struct Compiled;
+
+ private:
+  friend struct FormulaAccess;
+  explicit Formula(std::shared_ptr<const Compiled> compiled) : compiled_(std::move(compiled)) {}
+
+  std::shared_ptr<const Compiled> compiled_;
+};
+
+enum class Direction : std::uint8_t { down, across };
+
+/// `count` cells that share a formula. Any part of a group is a group too, with the same results.
+struct Group {
+  Formula formula;
+  Cell first;
+  std::int32_t count = 1;
+  Direction direction = Direction::down;
+};
+
+/// The whole result of an array formula, where it is more than one value.
+struct ArrayResult {
+  /// Which cell of the group gave it.
+  std::int32_t index = 0;
+  std::int32_t rows = 0;
+  std::int32_t columns = 0;
+  /// Row by row.
+  std::vector<Value> values;
+};
+
+/// Where one group's results go. The caller owns the memory of `numbers` and `tags`, which have an
+/// element for each cell of the group, and leaves the object alone until the call or job ends. The
+/// memory may be the very column that `Cells` lends for those cells.
+struct FILLDOWN_API Results {
+  /// Text ids from here up are not in the host's table: they count into `computed_texts`.
+  static constexpr std::uint64_t first_computed_text = std::uint64_t{1} << 32;
+
+  std::span<double> numbers;
+  std::span<Tag> tags;
+  /// The version under which the host will lend these results later, if it knows.
+  Version version = {};
+
+  /// Set by the engine. The cell itself gets the array's first value.
+  std::vector<ArrayResult> arrays = {};
+  /// Set by the engine: the computed texts end to end, and where each one ends.
+  std::string computed_texts = {};
+  std::vector<std::size_t> computed_text_ends = {};
+
+  Value operator[](std::size_t index) const { return {numbers[index], tags[index]}; }
+  /// The text of a result whose tag is `text`. `table` is the one that `Cells` lent.
+  std::string_view text(Value value, const TextTable* table) const;
+};
+
+enum class Backend : std::uint8_t {
+  automatic,  ///< Whichever is faster. Never waits for a compiler.
+  cpu,
+  opencl,     ///< Every step that has a kernel runs on the device; waits for builds.
+  reference,  ///< The general evaluator alone, a cell at a time: slow, and made for checks.
+};
+
+/// What is the same for all groups of one recalculation.
+struct Recalculation {
+  Backend backend = Backend::automatic;
+  /// Random numbers are a function of these two, the cell and the call's place in the formula.
+  std::uint64_t seed = 0;
+  std::uint64_t number = 0;
+  /// For NOW and TODAY: the local date and time, in days since 1970-01-01.
+  double now = 0;
+};
+
+/// With any status but `done`, every cell of the group's results holds `Error::getting_data`.
+enum class Status : std::uint8_t {
+  done,
+  needs_cells,  ///< Calculate `Outcome::area`, then call again.
+  cycle,        ///< The cell in `Outcome::area` depends on itself.
+  skipped,      ///< It reads a group of the batch that was not done.
+  cancelled,
+  invalid,      ///< The call was wrong; `Outcome::message` says how.
+};
+
+/// How one group's calculation ended. A plain value.
+struct Outcome {
+  Status status = Status::done;
+  /// Where the final step ran; never `automatic`.
+  Backend backend = Backend::cpu;
+  /// Why a step that was meant for a device ran on the CPU. Empty if none did.
+  std::string fallback_reason;
+  /// The driver's log, if that reason is a failed build.
+  std::string build_log;
+  std::string message;
+  Area area;
+};
+
+/// A batch in progress. For one thread at a time, except `cancel`. Destroying it cancels the batch
+/// and waits, as does destroying the engine.
+class FILLDOWN_API Job {
+ public:
+  Job(Job&&) noexcept;
+  Job& operator=(Job&&) noexcept;
+  ~Job();
+
+  /// An outcome for each group. They live as long as the job.
+  std::span<const Outcome> wait();
+  /// Asks the batch to stop soon. Groups that it had not finished end as `cancelled`.
+  void cancel();
+
+  struct State;
+
+ private:
+  friend class Engine;
+  explicit Job(std::shared_ptr<State> state);
+
+  std::shared_ptr<State> state_;
+};
+
+struct DeviceInfo {
+  std::string name;
+  std::string platform;
+  std::string driver;
+  bool is_gpu = false;
+  std::uint64_t memory_bytes = 0;
+  /// Whether this is the one that the engine uses.
+  bool selected = false;
+  /// Why it cannot be used. Empty if it can.
+  std::string problem;
+};
+
+/// Totals since the engine was made.
+struct Counters {
+  std::uint64_t programs_built = 0;
+  std::uint64_t programs_from_memory = 0;
+  std::uint64_t programs_from_disk = 0;
+  std::uint64_t kernel_launches = 0;
+};
+
+/// How a group would be calculated. The texts are for people, and their wording may change.
+struct Explanation {
+  std::string plan;
+  /// The OpenCL C of its kernels. Empty if it has none.
+  std::string source;
+  /// Whether its time grows with the number of its cells times the size of a range.
+  bool quadratic = false;
+};
+
+struct FunctionInfo {
+  std::string name;
+  /// Such as `ROUND(number, [digits])`.
+  std::string signature;
+  std::string family;
+  std::string summary;
+  /// Whether it can run in a kernel.
+  bool device = false;
+};
+
+/// Every spreadsheet function, in order of name. Safe across threads.
+FILLDOWN_API std::vector<FunctionInfo> list_functions();
+
+struct EngineOptions {
+  /// CPU threads, the caller's included. 0 means one for each core that the process may use.
+  std::int32_t threads = 0;
+  /// Where programs are kept between runs. Unset: `filldown` in the XDG cache folder. Empty: nowhere.
+  std::optional<std::string> cache_dir = std::nullopt;
+};
+
+/// Owns devices, caches and threads, and starts each when it is first needed. It never prints. All
+/// members are safe across threads.
+class FILLDOWN_API Engine {
+ public:
+  explicit Engine(const EngineOptions& options = {});
+  Engine(Engine&&) noexcept;
+  Engine& operator=(Engine&&) noexcept;
+  ~Engine();
+
+  Expected<Formula> compile(std::span<const Token> tokens, const CompileOptions& options = {}) const;
+
+  /// Starts a batch; `results[i]` takes those of `groups[i]`. The groups are copied; `cells` and
+  /// `results` are borrowed until the job ends.
+  ///
+  /// A formula that reads cells of the batch, its own group's included, sees their new values,
+  /// whatever the order of the groups. Only the first value of an array result is seen that way.
+  [[nodiscard]] Job submit(std::span<const Group> groups, const Cells& cells,
+                           std::span<Results> results, const Recalculation& recalculation = {});
+
+  /// As `submit`, but calculated by the calling thread before it returns.
+  std::vector<Outcome> evaluate(std::span<const Group> groups, const Cells& cells,
+                                std::span<Results> results,
+                                const Recalculation& recalculation = {});
+  /// A batch of one.
+  Outcome evaluate(const Group& group, const Cells& cells, Results& results,
+                   const Recalculation& recalculation = {});
+
+  /// Calculates nothing, and starts no driver.
+  Explanation explain(const Group& group, const Cells& cells);
+
+  /// Starts the OpenCL driver.
+  std::vector<DeviceInfo> devices();
+  Counters counters() const;
+
+  struct State;
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace filldown

@@ -1,0 +1,50 @@
+# Each layer of the core is an object library; `filldown` is all of them.
+
+pkg_check_modules(core_packages REQUIRED IMPORTED_TARGET GLOBAL libxxhash libutf8proc libpcre2-8)
+
+add_library(filldown_internal INTERFACE)
+target_include_directories(filldown_internal INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/kernels ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(filldown_internal INTERFACE PkgConfig::core_packages Threads::Threads)
+
+add_library(filldown)
+add_library(filldown::filldown ALIAS filldown)
+target_compile_features(filldown PUBLIC cxx_std_20)
+target_include_directories(filldown PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(filldown PRIVATE PkgConfig::core_packages Threads::Threads)
+
+# Adds sources to the core, as the object library filldown_<name>.
+function(filldown_objects name)
+  add_library(filldown_${name} OBJECT ${ARGN})
+  target_link_libraries(filldown_${name} PRIVATE filldown_internal)
+  target_sources(filldown PRIVATE $<TARGET_OBJECTS:filldown_${name}>)
+endfunction()
+
+# Adds every source file of the current folder to the core.
+function(filldown_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  filldown_objects(${name} ${sources})
+endfunction()
+
+# Vector loops are compiled once per instruction set: see base/instruction_set.hpp.
+set(instruction_sets baseline)
+set(flags_baseline -O3)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND instruction_sets avx2 avx512)
+  set(flags_avx2 -O3 -mavx2 -mfma)
+  set(flags_avx512 ${flags_avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl
+      -mprefer-vector-width=512)
+endif()
+
+set(folders base functions syntax eval index plan cpu opencl engine)
+if(FILLDOWN_BUILD_WORKBOOK OR FILLDOWN_BUILD_PROGRAMS)
+  list(APPEND folders workbook formats)
+endif()
+if(FILLDOWN_BUILD_PROGRAMS)
+  list(APPEND folders cli)
+endif()
+foreach(folder IN LISTS folders)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

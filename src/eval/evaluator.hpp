@@ -1,0 +1,48 @@
+// The general evaluator: walks the AST a cell at a time, and handles the whole language. It runs
+// the steps that have no vector form, and is the oracle for every plan.
+#pragma once
+
+#include <optional>
+
+#include "base/columns.hpp"
+#include "base/text_space.hpp"
+#include "filldown/engine.hpp"
+#include "syntax/ast.hpp"
+
+namespace filldown::eval {
+
+// For one thread. Text that it returns may be scratch of `texts`, which it never clears. It keeps
+// no cell values between calls, so the cells may change in between. A formula of scalar operators
+// and functions allocates nothing.
+class Evaluator {
+ public:
+  // Borrows all five.
+  Evaluator(const syntax::Ast& ast, const Cells& cells, TextScope& texts, BufferPool& pool,
+            const Recalculation& recalculation)
+      : ast_(&ast), cells_(&cells), texts_(&texts), pool_(&pool), recalculation_(&recalculation) {}
+
+  // A subexpression where one value is wanted, in the formula's own mode: a range is intersected
+  // with `own`, or in an array formula gives its first cell. A blank stays blank.
+  Value value(syntax::NodeId node, Cell own);
+
+  // A subexpression as the `range` or, with `as_array`, the `array` parameter of a body gets it.
+  // Empty if it is no single rectangle. Its text is kept in the space.
+  std::optional<HeldRange> range(syntax::NodeId node, Cell own, bool as_array);
+
+  // The cell's result: never blank, and never -0. An array formula's result of more than one value
+  // also goes to `array`, all but its index.
+  Value result(Cell own, ArrayResult& array);
+
+  // Cells that a formula reached but `Cells::is_calculated` denied. Once it is set, values are void.
+  const std::optional<Area>& needed() const { return needed_; }
+
+ private:
+  const syntax::Ast* ast_;
+  const Cells* cells_;
+  TextScope* texts_;
+  BufferPool* pool_;
+  const Recalculation* recalculation_;
+  std::optional<Area> needed_;
+};
+
+}  // namespace filldown::eval

@@ -1,0 +1,28 @@
+#include "functions/rows.hpp"
+
+namespace filldown::kernel {
+#include "core/coercion.cl"
+}
+
+namespace filldown::functions {
+namespace {
+
+constexpr TagSet not_text = TagSet::any - TagSet::text;
+constexpr TagSet numeric = TagSet::number | TagSet::error;
+constexpr TagSet truth = TagSet::boolean | TagSet::error;
+
+constexpr Function rows[] = {
+    helper<kernel::to_number>().identity_on(numeric).narrowed(not_text, "plain_number"),
+    helper<kernel::to_strict_number>().identity_on(numeric).narrowed(numeric | TagSet::blank,
+                                                                     "plain_number"),
+    helper<kernel::to_logical>().giving(truth).identity_on(truth).narrowed(not_text,
+                                                                           "plain_logical"),
+    helper<kernel::plain_number>(),
+    helper<kernel::plain_logical>(),
+};
+
+}  // namespace
+
+FILLDOWN_FAMILY(rows)
+
+}  // namespace filldown::functions

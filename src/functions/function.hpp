@@ -1,0 +1,217 @@
+// A row of the registry: all that the rest of Filldown knows about a function.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <string_view>
+
+#include "base/kernel.hpp"
+#include "base/tag_set.hpp"
+
+namespace filldown::functions {
+
+// How an argument of the formula becomes operands of the body.
+enum class Kind : std::uint8_t {
+  // One value. In an array formula the function is mapped over an array given here.
+  number,         // Through `to_number`.
+  strict_number,  // Through `to_strict_number`: a boolean is #VALUE!, as in the Analysis ToolPak.
+  logical,        // Through `to_logical`.
+  text,           // Through `to_text`.
+  value,          // As it is.
+  criterion,      // Two operands, from `criterion_relation` and `criterion_operand`.
+  // A range or an array. A single value is a range of one cell.
+  range,
+  array,     // As `range`, and its expression is calculated as in an array formula.
+  numbers,   // As `range`, but a single value that is not a reference goes through `to_number`.
+  logicals,  // Likewise, through `to_logical`.
+  // For general functions only: evaluated when the function asks.
+  reference,  // Only its position is used, so the formula does not depend on its cells.
+  any,
+  // Operands that the engine supplies. They are listed last, and are no arguments.
+  own_row,     // From 0.
+  own_column,  // From 0.
+  stream,      // See `random_stream`.
+  clock,       // Recalculation::now.
+};
+
+struct Parameter {
+  const char* name = nullptr;
+  // What an optional parameter takes when its argument is absent: a number, or else blank.
+  double fallback = 0;
+  bool has_fallback = false;
+  Kind kind = Kind::any;
+  bool is_optional = false;
+  // An empty argument, as in `F(1,)`, is blank unless this makes it count as absent.
+  bool empty_is_absent = false;
+  // A literal here chooses between methods, so it stays in a kernel's source.
+  bool is_mode = false;
+
+  constexpr Parameter optional() const {
+    Parameter p = *this;
+    p.is_optional = true;
+    return p;
+  }
+  constexpr Parameter otherwise(double x) const {
+    Parameter p = optional();
+    p.has_fallback = true;
+    p.fallback = x;
+    return p;
+  }
+  constexpr Parameter even_if_empty() const {
+    Parameter p = *this;
+    p.empty_is_absent = true;
+    return p;
+  }
+  constexpr Parameter mode() const {
+    Parameter p = *this;
+    p.is_mode = true;
+    return p;
+  }
+};
+
+// The C types of a body's parameters, after an optional leading Env. An error in a `number` or
+// `text` slot is the call's result, the leftmost first; so is one in a `value` slot, unless the
+// row `catches` errors.
+enum class Slot : std::uint8_t { number, text, value, range, list, flat };
+
+// The C type of a body's result.
+enum class Returns : std::uint8_t {
+  number,   // double: cannot fail, and is not checked for overflow.
+  boolean,  // bool
+  result,   // Result
+  value,    // Value
+};
+
+// A range whose ends may move down one row with each row of a block.
+struct Window {
+  kernel::Range whole;  // Covers the ranges of all rows.
+  int top;              // The first row's range: rows [top, end) of `whole`.
+  int end;
+  int top_step;  // 0 or 1.
+  int end_step;
+};
+
+// One operand over a block of rows: a window, or else a value for each row, or a flat array.
+struct Lane {
+  const double* numbers = nullptr;
+  const Tag* tags = nullptr;
+  const Window* window = nullptr;
+};
+
+// A body's work on some rows.
+struct Block {
+  kernel::Env env;
+  const Lane* operands;
+  int operand_count;
+  int rows;
+  double* numbers;
+  Tag* tags;  // Written only by bodies that return a Value.
+};
+
+// Runs a body over a block, whatever errors its operands hold. For a body that returns a Result,
+// failures are left in `numbers` as non-finite values, which `failure_code` reads, and the loop
+// returns whether there were any.
+using Loop = bool (*)(const Block&);
+
+// A function that sees arrays, references and lambdas: see functions/general.hpp.
+class Arguments;
+class Operand;
+using General = Operand (*)(Arguments&);
+
+inline constexpr int max_parameters = 10;
+inline constexpr int max_arguments = 255;
+inline constexpr int max_parts = 4;
+
+struct Function {
+  // The spreadsheet name; null for a helper, which only the engine calls.
+  const char* name = nullptr;
+  // Other names for it, separated by spaces.
+  const char* aliases = "";
+  const char* summary = "";
+  std::array<Parameter, max_parameters> parameters = {};
+  int parameter_count = 0;
+  // The last so many parameters may be given again and again.
+  int repeated = 0;
+
+  // The body: its name in kernels/ or on the host, its signature and its loop.
+  std::string_view body = {};
+  std::array<Slot, max_parameters> slots = {};
+  int slot_count = 0;
+  bool takes_env = false;
+  Returns returns = Returns::result;
+  TagSet gives = TagSet::any;
+  Loop loop = nullptr;
+  // Whether the body is in kernels/. For a general function: whether the planner has a form for it.
+  bool on_device = false;
+  bool catches_errors = false;
+  // Whether the body may call `text_matches_regex`.
+  bool matches_patterns = false;
+
+  // If set, the body's operands are the results of these helpers, which each get all arguments.
+  // The planner can then choose a strategy for each part, and share it between functions.
+  std::array<const char*, max_parts> parts = {};
+
+  // A cheaper helper with the same operands and result, for when every operand is in the set.
+  const char* narrow_body = nullptr;
+  TagSet narrow_tags = TagSet::none;
+  // The function returns its one operand unchanged if that is in this set.
+  TagSet identity_tags = TagSet::none;
+
+  // Set instead of `loop`.
+  General general = nullptr;
+  bool is_volatile = false;
+
+  // The modifiers of a row.
+
+  constexpr Function also(const char* names) const {
+    return with([&](Function& f) { f.aliases = names; });
+  }
+  constexpr Function repeats(int count = 1) const {
+    return with([&](Function& f) { f.repeated = count; });
+  }
+  // For a Result: its number is a boolean. For a Value: only these tags occur.
+  constexpr Function giving(TagSet tags) const {
+    return with([&](Function& f) { f.gives = tags; });
+  }
+  constexpr Function catches() const {
+    return with([](Function& f) { f.catches_errors = true; });
+  }
+  constexpr Function with_patterns() const {
+    return with([](Function& f) { f.matches_patterns = true; });
+  }
+  constexpr Function from_parts(std::array<const char*, max_parts> helpers) const {
+    return with([&](Function& f) { f.parts = helpers; });
+  }
+  constexpr Function narrowed(TagSet tags, const char* helper) const {
+    return with([&](Function& f) {
+      f.narrow_tags = tags;
+      f.narrow_body = helper;
+    });
+  }
+  constexpr Function identity_on(TagSet tags) const {
+    return with([&](Function& f) { f.identity_tags = tags; });
+  }
+  constexpr Function planned() const {
+    return with([](Function& f) { f.on_device = true; });
+  }
+  constexpr Function always_dirty() const {
+    return with([](Function& f) { f.is_volatile = true; });
+  }
+
+ private:
+  template <class Change>
+  constexpr Function with(Change change) const {
+    Function f = *this;
+    change(f);
+    return f;
+  }
+};
+
+// The rows of one source file.
+struct Family {
+  const Function* rows;
+  int count;
+};
+
+}  // namespace filldown::functions

@@ -1,0 +1,171 @@
+#include "functions/registry.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <stdexcept>
+#include <string>
+
+namespace filldown::functions {
+
+// The build lists each family as FAMILY(name, baseline symbol, AVX2 symbol, AVX-512 symbol).
+#define FAMILY(name, ...) extern const Family __VA_ARGS__;
+#include "families.inc"
+#undef FAMILY
+
+namespace {
+
+struct Variants {
+  std::string_view name;
+  std::array<const Family*, 3> by_instruction_set;
+};
+
+#define FAMILY(name, baseline, avx2, avx512) Variants{name, {&(baseline), &(avx2), &(avx512)}},
+constexpr std::array families = {
+#include "families.inc"
+};
+#undef FAMILY
+
+const Function* search(std::span<const Registry::Entry> entries, std::string_view name) {
+  const auto found = std::ranges::lower_bound(entries, name, {}, &Registry::Entry::name);
+  return found != entries.end() && found->name == name ? found->function : nullptr;
+}
+
+// The finaliser of SplitMix64.
+std::uint64_t mix(std::uint64_t x) {
+  x = (x ^ (x >> 30)) * 0xbf58'476d'1ce4'e5b9;
+  x = (x ^ (x >> 27)) * 0x94d0'49bb'1331'11eb;
+  return x ^ (x >> 31);
+}
+
+}  // namespace
+
+Registry::Registry(InstructionSet set) {
+  for (const Variants& variants : families) {
+    const Family& family = *variants.by_instruction_set.at(static_cast<std::size_t>(set));
+    for (const Function& function : std::span(family.rows, family.count)) {
+      bodies_.push_back({function.body, variants.name, &function});
+      if (function.name == nullptr) continue;
+      names_.push_back({function.name, variants.name, &function});
+      for (std::string_view rest = function.aliases; !rest.empty();) {
+        const std::string_view alias = rest.substr(0, rest.find(' '));
+        names_.push_back({alias, variants.name, &function});
+        rest.remove_prefix(std::min(rest.size(), alias.size() + 1));
+      }
+    }
+  }
+  std::ranges::sort(names_, {}, &Entry::name);
+  std::ranges::stable_sort(bodies_, {}, &Entry::name);
+  coercions_ = {search(bodies_, "to_number"), search(bodies_, "to_strict_number"),
+                search(bodies_, "to_logical"), search(bodies_, "to_text")};
+}
+
+const Registry& Registry::of(InstructionSet set) {
+  const auto lasting = []<InstructionSet Set>() -> const Registry& {
+    static const Registry& registry = *new Registry(Set);
+    return registry;
+  };
+  switch (set) {
+    case InstructionSet::avx512: return lasting.operator()<InstructionSet::avx512>();
+    case InstructionSet::avx2: return lasting.operator()<InstructionSet::avx2>();
+    default: return lasting.operator()<InstructionSet::baseline>();
+  }
+}
+
+const Function* Registry::find(std::string_view name) const { return search(names_, name); }
+
+const Function& Registry::body(std::string_view name) const {
+  const Function* function = search(bodies_, name);
+  if (function == nullptr) throw std::logic_error("no row has the body " + std::string(name));
+  return *function;
+}
+
+const Function* Registry::coercion(Kind kind) const {
+  switch (kind) {
+    case Kind::number:
+    case Kind::numbers: return coercions_[0];
+    case Kind::strict_number: return coercions_[1];
+    case Kind::logical:
+    case Kind::logicals: return coercions_[2];
+    case Kind::text: return coercions_[3];
+    default: return nullptr;
+  }
+}
+
+int declared_arguments(const Function& function) {
+  int count = function.parameter_count;
+  while (count > 0 && is_supplied(function.parameters[count - 1].kind)) --count;
+  return count;
+}
+
+int min_arguments(const Function& function) {
+  int count = declared_arguments(function);
+  while (count > 0 && function.parameters[count - 1].is_optional) --count;
+  return count;
+}
+
+bool accepts(const Function& function, int arguments) {
+  const int declared = declared_arguments(function);
+  if (arguments <= declared) return arguments >= min_arguments(function);
+  return function.repeated > 0 && arguments <= max_arguments &&
+         (arguments - declared) % function.repeated == 0;
+}
+
+const Parameter& parameter_at(const Function& function, int argument) {
+  if (function.repeated == 0) return function.parameters[argument];
+  const int first = declared_arguments(function) - function.repeated;
+  return function
+      .parameters[argument < first ? argument : first + (argument - first) % function.repeated];
+}
+
+Value fallback_of(const Parameter& parameter) {
+  return parameter.has_fallback ? Value::of_number(parameter.fallback) : Value{};
+}
+
+Slot slot_at(const Function& function, int operand) {
+  return function.slots[std::min(operand, function.slot_count - 1)];
+}
+
+bool passes_error(const Function& function, int operand) {
+  const Slot slot = slot_at(function, operand);
+  return slot == Slot::number || slot == Slot::text ||
+         (slot == Slot::value && !function.catches_errors);
+}
+
+Tag plain_tag(const Function& function) {
+  return overlaps(function.gives, TagSet::boolean) ? Tag::boolean : Tag::number;
+}
+
+Error failure_code(double stored) {
+  const std::uint64_t payload = std::bit_cast<std::uint64_t>(stored) & 0x7'ffff'ffff'ffff;
+  const bool is_code = payload >= 1 && payload <= static_cast<std::uint64_t>(Error::calc);
+  return is_code ? static_cast<Error>(payload) : Error::num;
+}
+
+Value call_body(const Function& function, kernel::Env env, std::span<const Lane> operands) {
+  const int count = static_cast<int>(operands.size());
+  for (int i = 0; i < count; ++i) {
+    const Lane& lane = operands[i];
+    if (lane.tags != nullptr && *lane.tags == Tag::error && passes_error(function, i)) {
+      return {*lane.numbers, Tag::error};
+    }
+  }
+  Value value;
+  if (function.loop({env, operands.data(), count, 1, &value.number, &value.tag})) {
+    return Value::of_error(failure_code(value.number));
+  }
+  if (function.returns != Returns::value) value.tag = plain_tag(function);
+  return value;
+}
+
+double random_stream(std::uint64_t seed, std::uint64_t recalculation, int sheet, int site,
+                     std::uint64_t draw) {
+  std::uint64_t key = 0;
+  for (const std::uint64_t word : {seed, recalculation, static_cast<std::uint64_t>(sheet),
+                                   static_cast<std::uint64_t>(site), draw}) {
+    key = mix(key + word + 0x9e37'79b9'7f4a'7c15);
+  }
+  return static_cast<double>(key >> 11);
+}
+
+}  // namespace filldown::functions

@@ -1,0 +1,72 @@
+// Finding functions, and the rules for calling them that the evaluator and the planner share.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/instruction_set.hpp"
+#include "functions/function.hpp"
+
+namespace filldown::functions {
+
+// Immutable, and never destroyed, so that an engine with static lifetime can use it to the end.
+class Registry {
+ public:
+  struct Entry {
+    std::string_view name;
+    std::string_view family;
+    const Function* function;
+  };
+
+  // With loops compiled for an instruction set.
+  static const Registry& of(InstructionSet set = best_instruction_set());
+
+  // By upper-case name or alias; null if there is none. Operators are named by their sign, and the
+  // prefix ones "u-", "u+" and "@"; union is "," and intersection " ".
+  const Function* find(std::string_view name) const;
+  // By the name of its body. That there is none is a bug, and throws.
+  const Function& body(std::string_view name) const;
+  // Every name and alias, in order, operators included.
+  std::span<const Entry> entries() const { return names_; }
+  // The helper that turns a single value into an operand of this kind; null if it needs none.
+  const Function* coercion(Kind kind) const;
+
+ private:
+  explicit Registry(InstructionSet set);
+
+  std::vector<Entry> names_;
+  std::vector<Entry> bodies_;
+  std::array<const Function*, 4> coercions_ = {};
+};
+
+constexpr bool is_supplied(Kind kind) { return kind >= Kind::own_row; }
+constexpr bool takes_one_value(Kind kind) { return kind <= Kind::criterion; }
+
+// The parameters that are arguments, as opposed to supplied.
+int declared_arguments(const Function& function);
+int min_arguments(const Function& function);
+bool accepts(const Function& function, int arguments);
+// The parameter for an argument, through any repetition.
+const Parameter& parameter_at(const Function& function, int argument);
+// What an absent optional argument stands for, before coercion.
+Value fallback_of(const Parameter& parameter);
+
+Slot slot_at(const Function& function, int operand);
+// Whether an error in this operand is the result of the call.
+bool passes_error(const Function& function, int operand);
+// The tag of the body's result when it is no error. Not for bodies that return a Value.
+Tag plain_tag(const Function& function);
+// The error that a Loop left as a non-finite number.
+Error failure_code(double stored);
+
+// Calls the body itself once, passing errors on. Lanes hold one row.
+Value call_body(const Function& function, kernel::Env env, std::span<const Lane> operands);
+
+// The operand for `Kind::stream`: a whole number below 2^53. `site` is the call's node in the AST;
+// `draw` counts earlier calls from that site for the same cell, as in an array formula or a lambda.
+double random_stream(std::uint64_t seed, std::uint64_t recalculation, int sheet, int site,
+                     std::uint64_t draw = 0);
+
+}  // namespace filldown::functions

@@ -1,0 +1,109 @@
+// What a back end runs: a flat list of steps over the rows of a group. A stage knows nothing of
+// sheets, positions or row counts, so that equal plan shapes share a kernel.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/tag_set.hpp"
+#include "filldown/cells.hpp"
+#include "filldown/dialect.hpp"
+#include "functions/function.hpp"
+
+namespace filldown {
+class TextSpace;
+}
+
+namespace filldown::plan {
+
+enum class StepKind : std::uint8_t {
+  literal,  // `literal`, which is never text.
+  uniform,  // `uniforms[slot]`, the same for all rows.
+  counter,  // The number in `uniforms[slot]`, plus the row's index.
+  column,   // `columns[slot]`.
+  window,   // `windows[slot]`; only an operand of a range or list slot.
+  flat,     // `flats[slot]`; only an operand of a flat slot.
+  // The body of `function` on the operands. If an operand that `passes_error` holds one, the
+  // leftmost is the result. A Result that is not finite is #NUM!.
+  call,
+  // Operands: a condition (a number, boolean or error), the value if it is not 0, and if it is.
+  // An error in the condition is the result.
+  select,
+  // Expression `slot` of the general evaluator; on the CPU only. If there is an operand, rows where
+  // it is 0 or an error are left out, and hold 0.
+  general,
+};
+
+struct Step {
+  StepKind kind = StepKind::literal;
+  // The tags that its value may have. An input whose type is one tag needs no tags read.
+  TagSet type = TagSet::any;
+  int slot = 0;
+  Value literal = {};
+  const functions::Function* function = nullptr;
+  // Earlier steps.
+  std::vector<int> operands = {};
+};
+
+struct StageOutput {
+  int step = 0;
+  // A cell's result, as opposed to input of a later stage: blank and -0 are stored as the number 0.
+  // Otherwise a blank is stored with the number 0.
+  bool is_result = true;
+};
+
+struct Stage {
+  // Unique among the stages of a process, so that a back end can remember what it made of one.
+  std::uint64_t identity = 0;
+  Dialect dialect;
+  std::vector<Step> steps;
+  std::vector<StageOutput> outputs;
+  // Whether every step has a kernel form.
+  bool fits_device = false;
+  // The formulas behind it, for comments. Users' text: it must not reach a compiler or a cache key.
+  std::string title;
+};
+
+// A value for every row. Tags may be null, for all numbers, whatever the step's type.
+struct ColumnArgument {
+  const double* numbers = nullptr;
+  const Tag* tags = nullptr;
+  Version version = {};
+};
+
+struct WindowArgument {
+  functions::Window window = {};
+  // Of the used cells of `window.whole`.
+  Version version = {};
+};
+
+struct FlatArgument {
+  std::span<const double> numbers;
+  Version version = {};
+};
+
+// Room for every row. It overlaps no input.
+struct OutputArgument {
+  double* numbers = nullptr;
+  Tag* tags = nullptr;
+  Version version = {};
+};
+
+// One run of a stage. All memory is borrowed, and aligned to no more than its type. Text ids are
+// below `texts->size()`.
+struct StageArguments {
+  int rows = 0;
+  std::vector<Value> uniforms;
+  std::vector<ColumnArgument> columns;
+  std::vector<WindowArgument> windows;
+  std::vector<FlatArgument> flats;
+  std::vector<OutputArgument> outputs;
+  TextSpace* texts = nullptr;
+  // If set, the back end may stop early once it is true.
+  const std::atomic<bool>* cancelled = nullptr;
+};
+
+}  // namespace filldown::plan

@@ -1,0 +1,33 @@
+# tests/ mirrors src/. Each folder of *_test.cpp files becomes the program test_<folder>; a folder
+# that needs more has a CMakeLists.txt of its own.
+
+find_package(GTest REQUIRED)
+
+# Tests spend their time in the library, so they are compiled for a quick build.
+add_compile_options(-O0)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(filldown_test_support STATIC ${support_sources})
+target_include_directories(filldown_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(filldown_test_support PUBLIC filldown filldown_internal GTest::gtest)
+
+# Makes test_<name> from the sources in a folder of tests/.
+function(filldown_test name)
+  file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${name}/*.cpp)
+  add_executable(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE filldown_test_support GTest::gtest_main)
+  add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200
+    ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
+endfunction()
+
+file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+list(TRANSFORM tests REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  else()
+    filldown_test(${folder})
+  endif()
+endforeach()
