@@ -1,0 +1,133 @@
+// A whole spreadsheet on top of the engine: open it, edit it, recalculate it, save it.
+//
+// Link with `filldown::workbook`.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "filldown/diagnostic.hpp"
+#include "filldown/dialect.hpp"
+#include "filldown/engine.hpp"
+#include "filldown/value.hpp"
+
+namespace filldown {
+
+/// What a cell holds, with its own copy of any text. `std::monostate` is a blank.
+using CellValue = std::variant<std::monostate, double, bool, std::string, Error>;
+
+/// How a run of cells with one formula was calculated.
+struct GroupReport {
+  Area area;
+  /// As it reads in the first cell of `area`.
+  std::string formula;
+  Outcome outcome;
+  /// Groups that ran as one batch share its time, in proportion to their cells.
+  double milliseconds = 0;
+};
+
+/// Formulas that could not be calculated, and so keep their saved values.
+struct Warning {
+  Area area;
+  std::string formula;
+  std::string reason;
+};
+
+/// Cells that depend on themselves. Unless the workbook asks for iteration, they keep their values.
+struct Cycle {
+  std::vector<Area> areas;
+  bool iterated = false;
+};
+
+/// What one recalculation did. A plain value.
+struct Report {
+  std::vector<GroupReport> groups;
+  /// The formula cells that were calculated, by where their final step ran.
+  std::uint64_t cpu_cells = 0;
+  std::uint64_t opencl_cells = 0;
+  std::uint64_t reference_cells = 0;
+  std::vector<Warning> warnings;
+  std::vector<Cycle> cycles;
+};
+
+struct GroupExplanation {
+  Area area;
+  std::string formula;
+  Explanation explanation;
+};
+
+/// A calculated cell whose value is not the one that the file holds.
+struct Difference {
+  Cell cell;
+  CellValue saved;
+  CellValue value;
+};
+
+/// Told how many formula cells are done, of about how many. Called on the recalculating thread.
+using Progress = std::function<void(std::uint64_t done, std::uint64_t total)>;
+
+/// Owns its cells. The const members are safe across threads while no other member runs.
+/// Members that return an optional `Diagnostic` return none on success, and else change nothing.
+class FILLDOWN_API Workbook {
+ public:
+  /// A workbook with no sheets.
+  explicit Workbook(const Dialect& dialect = {});
+  Workbook(Workbook&&) noexcept;
+  Workbook& operator=(Workbook&&) noexcept;
+  ~Workbook();
+
+  /// Reads an .xlsx, .xlsm, .ods or .fods file. Formulas hold their saved values at first.
+  static Expected<Workbook> open(const std::string& path);
+  /// Writes the opened file again, atomically, with only results and edited cells changed.
+  [[nodiscard]] std::optional<Diagnostic> save(const std::string& path) const;
+  /// Writes the values of one sheet, atomically.
+  [[nodiscard]] std::optional<Diagnostic> export_csv(const std::string& path,
+                                                     std::int32_t sheet) const;
+
+  std::vector<std::string> sheet_names() const;
+  /// Ignores case.
+  std::optional<std::int32_t> find_sheet(std::string_view name) const;
+  /// The index of a new, last sheet.
+  Expected<std::int32_t> add_sheet(std::string_view name);
+
+  /// The cell at an address such as `Inputs!B2`; with no sheet name, on the first sheet.
+  Expected<Cell> find_cell(std::string_view address) const;
+  /// Such as `Inputs!B2:B9`.
+  std::string address(const Area& area) const;
+
+  /// Blank for a cell outside the workbook.
+  CellValue value(Cell cell) const;
+  /// The formula in a cell, with its `=`.
+  std::optional<std::string> formula(Cell cell) const;
+
+  [[nodiscard]] std::optional<Diagnostic> set_value(Cell cell, const CellValue& value);
+  /// `text` is in Excel's A1 notation. With `spills`, it is a dynamic array formula.
+  [[nodiscard]] std::optional<Diagnostic> set_formula(Cell cell, std::string_view text,
+                                                      bool spills = false);
+
+  /// The first call calculates every formula; later ones only those that edits reach, and those
+  /// that are volatile. Independent groups run on up to `threads` threads; 0 means one a core.
+  Report recalculate(Engine& engine, const Recalculation& recalculation = {},
+                     const Progress& progress = {}, std::int32_t threads = 0);
+
+  /// The plan of each group that compiles. Calculates nothing.
+  std::vector<GroupExplanation> explain(Engine& engine);
+
+  /// By sheet, row and column. Numbers differ when they are further apart than `tolerance` times
+  /// the larger of 1 and their magnitudes. Edited cells, and those saved with no value, are left
+  /// out.
+  std::vector<Difference> differences(double tolerance = 1e-9) const;
+
+  struct State;
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace filldown

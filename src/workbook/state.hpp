@@ -1,0 +1,28 @@
+// What stands behind `Workbook`.
+#pragma once
+
+#include <memory>
+
+#include "filldown/workbook.hpp"
+#include "workbook/model.hpp"
+
+namespace filldown {
+
+namespace workbook {
+class Calculator;
+/// The opened file, as its writer needs it. The file formats define it.
+struct SourceFile;
+}  // namespace workbook
+
+struct Workbook::State {
+  State();
+  ~State();
+
+  workbook::Model model;
+  /// Null unless the workbook was opened from a file.
+  std::shared_ptr<const workbook::SourceFile> source;
+  /// Made by the first recalculation.
+  std::unique_ptr<workbook::Calculator> calculator;
+};
+
+}  // namespace filldown
