@@ -162,6 +162,16 @@ struct Function {
   General general = nullptr;
   bool is_volatile = false;
 
+ private:
+  // Clang cannot evaluate a member template that is defined after its callers.
+  template <class Change>
+  constexpr Function with(Change change) const {
+    Function f = *this;
+    change(f);
+    return f;
+  }
+
+ public:
   // The modifiers of a row.
 
   constexpr Function also(const char* names) const {
@@ -197,14 +207,6 @@ struct Function {
   }
   constexpr Function always_dirty() const {
     return with([](Function& f) { f.is_volatile = true; });
-  }
-
- private:
-  template <class Change>
-  constexpr Function with(Change change) const {
-    Function f = *this;
-    change(f);
-    return f;
   }
 };
 
