@@ -5,6 +5,7 @@
 // thread's TextScope and die with its next `clear`.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -70,7 +71,7 @@ class TextSpace {
   const TextTable* host_;
   TextFactCache* cache_;
   std::uint64_t host_size_;
-  State* state_ = nullptr;  // Owned; made on first use, and read and written atomically.
+  std::atomic<State*> state_ = nullptr;  // Owned; made on first use.
 };
 
 // One thread's view of a TextSpace, with room for short-lived text. Allocates nothing until it is
@@ -93,7 +94,7 @@ class TextScope {
   // Moves scratch text into the space; other values pass unchanged.
   Value keep(Value value);
   void keep(double* numbers, const Tag* tags, int count);
-  // Forgets all scratch text.
+  // Forgets all scratch text, and ends the life of every kernel::Spelling.
   void clear();
 
   struct Scratch;
