@@ -2,25 +2,25 @@
 #pragma once
 #include "core/coercion.cl"
 
-FN double scaled_below_1e15(double magnitude, double scale, double factor) {
-  return magnitude * scale < 1e15 / factor ? scale * factor : scale;
-}
-
-// The power of ten that puts 15 digits of a magnitude before the point, held within 1 and 1e31.
-// A bisection, because a table would cost a gather.
-FN double fifteen_digit_scale(double magnitude) {
-  double scale = scaled_below_1e15(magnitude, 1, 1e16);
-  scale = scaled_below_1e15(magnitude, scale, 1e8);
-  scale = scaled_below_1e15(magnitude, scale, 1e4);
-  scale = scaled_below_1e15(magnitude, scale, 1e2);
-  return scaled_below_1e15(magnitude, scale, 1e1);
+// The power of ten, from 1 to 1e15, that puts 15 digits of x before the point. A search in two
+// rounds, because a table would cost a gather.
+FN double scale_to_15_digits(double x) {
+  double coarse = x < 1e11 ? 1e4 : 1.0;
+  coarse = x < 1e7 ? 1e8 : coarse;
+  coarse = x < 1e3 ? 1e12 : coarse;
+  const double scaled = x * coarse;
+  double fine = scaled < 1e14 ? 1e1 : 1.0;
+  fine = scaled < 1e13 ? 1e2 : fine;
+  fine = scaled < 1e12 ? 1e3 : fine;
+  return coarse * fine;
 }
 
 // Excel's equality: the same when rounded to 15 digits. Where no scale reaches, a tolerance that
 // keeps any two 15-digit numbers apart stands in for it.
 FN bool same_15_digits(double a, double b) {
   const double magnitude = lesser(fabs(a), fabs(b));
-  const double scale = fifteen_digit_scale(magnitude);
+  const double lift = magnitude < 0.1 ? 1e16 : 1.0;
+  const double scale = lift * scale_to_15_digits(magnitude * lift);
   // Doubles near 1.5 * 2^52 are whole, so each fma rounds just once.
   const bool same_digits = fma(a, scale, 0x1.8p52) == fma(b, scale, 0x1.8p52);
   const bool close = fabs(a - b) <= magnitude * 0x1.8p-51;

@@ -1,0 +1,112 @@
+// Level payments. With g = (1 + rate)^periods, the amounts of an annuity satisfy
+//   present g + payment (1 + rate due) (g - 1) / rate + future = 0,
+// where `due` is 1 if payments come at the start of each period, and 0 if at the end.
+#pragma once
+#include "math/logarithm.cl"
+
+// (1 + rate)^periods, for rate > -1.
+FN Exponential compounded(double rate, double periods) {
+  return split_exp(exact_product(log1p_of(rate), periods));
+}
+
+FN Result pmt(double rate, double periods, double present, double future, double type) {
+  const Exponential growth = compounded(rate, periods);
+  const double owed = fma(present, exp_joined(growth), future);
+  const double interest = expm1_joined(growth) * (type != 0 ? 1 + rate : 1.0);
+  const double payment = owed * (rate == 0 ? 1.0 : rate) / (rate == 0 ? periods : interest);
+  return unless(rate <= -1, NUM, 0 - payment);
+}
+
+// A function's value and its first two derivatives.
+typedef struct {
+  double value;
+  double slope;
+  double bend;
+} Curve;
+
+// The sinking fund factor, rate / (g - 1), as a function of the rate.
+FN Curve sinking_fund(double rate, double periods) {
+  if (fabs(rate) * (periods + 1) < 1e-5) {
+    // The closed forms cancel here.
+    const double slope = (1 - periods) / (2 * periods);
+    const double bend = (periods - 1 / periods) / 6;
+    const Curve series = {1 / periods + rate * (slope + 0.5 * rate * bend), slope + rate * bend,
+                          bend};
+    return series;
+  }
+  const double discount = 1 / (1 + rate);
+  const double inverse = 1 / expm1_joined(compounded(rate, periods));
+  const double log_slope = periods * discount * (1 + inverse);
+  const double value = rate * inverse;
+  const double slope = inverse - value * log_slope;
+  const Curve curve = {value, slope, -log_slope * (2 * slope + value * (periods - 1) * discount)};
+  return curve;
+}
+
+// The rate of a loan that is paid off in arrears, within a few percent: the Pade approximant with
+// the right two derivatives at rate 0 and the right slope at infinity.
+FN double loan_rate_estimate(double periods, double payment, double loan) {
+  const double cost = -payment * periods - loan;
+  const double rate =
+      2 * cost * (3 * loan + cost) / (loan * (3 * (periods + 1) * loan + 2 * periods * cost));
+  return rate > -1 && is_finite(rate) ? rate : 0;
+}
+
+// Solves payment + first * rate + net * sinking_fund(rate) = 0, which is the annuity equation as a
+// payment. It is a line plus a convex term, so it has two roots at most, and Halley's method
+// converges from far away. `rising` is 1 or -1 if it crosses zero just once, upwards or downwards;
+// the root is then kept in a bracket. Otherwise it is 0.
+FN Result solve_rate(double periods, double payment, double first, double net, double rising,
+                     double start) {
+  double low = -1;
+  double high = 0x1p1000;
+  double rate = start;
+  for (int i = 0; i < 200; ++i) {
+    const Curve fund = sinking_fund(rate, periods);
+    const double value = fma(net, fund.value, fma(first, rate, payment));
+    if (value == 0) return number(rate);
+    const double inverse_slope = 1 / fma(net, fund.slope, first);
+    const double newton = value * inverse_slope;
+    const double curving = newton * net * fund.bend * inverse_slope;
+    const double change = fabs(curving) < 1 ? newton / (1 - 0.5 * curving) : newton;
+    const double next = rate - change;
+    // The error left is of the order of the cube of these two.
+    const bool settled = fabs(change) * (periods + 1) < 2e-5 * (1 + rate) && fabs(curving) < 2e-5;
+    if (settled || fabs(change) < 1e-14 * fabs(rate)) return unless(next <= -1, NUM, next);
+
+    if (value * rising < 0) low = rate;
+    if (value * rising > 0) high = rate;
+    const double middle = lesser(0.5 * (low + high), 2 * fabs(rate) + 1);
+    rate = next > low && next < high ? next : middle;
+  }
+  return error(NUM);
+}
+
+// The guess only matters where there are two rates: it picks the one on its side.
+FN Result annuity_rate(double periods, double payment, double present, double future, double type,
+                       double guess) {
+  if (periods <= 0) return error(NUM);
+  if (guess <= -1) return error(VALUE);
+  if (payment == 0) {
+    const double growth = -future / present;
+    if (!(growth > 0 && is_finite(growth))) return error(NUM);
+    return number(expm1_of(log_of(growth) / periods));
+  }
+  // By Descartes' rule, the signs of the first and last cash flows tell the number of roots.
+  const double first = type != 0 ? present + payment : present;
+  const double last = type != 0 ? future : future + payment;
+  const bool starts_positive = (first != 0 ? first : payment) > 0;
+  const bool ends_positive = (last != 0 ? last : payment) > 0;
+  const double net = present + future;
+
+  double rising = 0;
+  double start = guess;
+  if (starts_positive != ends_positive) {
+    if (net + payment * periods == 0) return number(0);
+    rising = starts_positive ? 1 : -1;
+    start = future == 0 ? loan_rate_estimate(type != 0 ? periods - 1 : periods, payment, first) : 0;
+  } else if (periods >= 1 && starts_positive == (payment > 0)) {
+    return error(NUM);
+  }
+  return solve_rate(periods, payment, first, net, rising, start);
+}

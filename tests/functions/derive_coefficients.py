@@ -1,0 +1,85 @@
+#!/usr/bin/python3
+"""Derive the approximations of kernels/math/, and print kernels/math/coefficients.cl."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import mpmath as mp  # type: ignore[import-untyped,import-not-found,unused-ignore]
+
+Real = Any
+RealFunction = Callable[[Real], Real]
+
+
+def polynomial(f: RealFunction, low: Real, high: Real, terms: int) -> list[Real]:
+    """Interpolate at Chebyshev nodes, which is close to minimax. Lowest power first."""
+    return list(reversed(mp.chebyfit(f, [low, high], terms)))
+
+
+def value(coefficients: Sequence[Real], x: Real) -> Real:
+    return mp.polyval(list(reversed(coefficients)), x)
+
+
+def rational(f: RealFunction, points: Sequence[Real], terms: int) -> tuple[list[Real], list[Real]]:
+    """Fit P/Q, exact at 0, with one more term in Q than the `terms` of P.
+
+    Least squares on P - fQ, weighted by the previous Q so that it tends to the relative error
+    (Sanathanan and Koerner's iteration).
+    """
+    at_zero = f(mp.mpf(0))
+    targets = [f(x) for x in points]
+    top: list[Real] = []
+    bottom = [mp.mpf(1)]
+    for _ in range(6):
+        rows, right = [], []
+        for x, y in zip(points, targets):
+            weight = 1 / (y * value(bottom, x))
+            powers = [weight * x**i for i in range(1, terms + 1)]
+            rows.append(powers[:-1] + [-y * power for power in powers])
+            right.append(weight * (y - at_zero))
+        solution = list(mp.lu_solve(mp.matrix(rows), mp.matrix(right)))
+        top = [at_zero, *solution[: terms - 1]]
+        bottom = [mp.mpf(1), *solution[terms - 1 :]]
+    return top, bottom
+
+
+def exp_rest(r: Real) -> Real:
+    return mp.hyp1f1(1, 4, r) / 6
+
+
+def log_rest(z: Real) -> Real:
+    return mp.hyp2f1(1, mp.mpf(5) / 2, mp.mpf(7) / 2, z / 4) / 80
+
+
+def normal_tail_ratio(x: Real) -> Real:
+    return mp.ncdf(-x) * mp.exp(x * x / 2)
+
+
+def show(name: str, meaning: str, coefficients: Sequence[Real]) -> None:
+    print(f"\n// {meaning}\nTABLE double {name}[{len(coefficients)}] = {{")
+    for power, coefficient in enumerate(coefficients):
+        print(f"    {float(coefficient).hex() + ',':24}// {power}")
+    print("};")
+
+
+def main() -> None:
+    mp.mp.dps = 120
+    print("// Printed by tests/functions/derive_coefficients.py. Lowest power first.")
+    print('#pragma once\n#include "core/basics.cl"\n\n// clang-format off')
+
+    reach = mp.log(2) / 2 * mp.mpf("1.001")
+    meaning = "(exp(r) - 1 - r - r^2/2) / r^3, for |r| <= log(2)/2."
+    show("exp_series", meaning, polynomial(exp_rest, -reach, reach, 10))
+
+    reach = (2 * (mp.sqrt(2) - 1) / (mp.sqrt(2) + 1)) ** 2 * mp.mpf("1.001")
+    meaning = "(2 atanh(u/2) - u - u^3/12) / u^5 in powers of u^2, for |u| <= 0.3432."
+    show("log_series", meaning, polynomial(log_rest, 0, reach, 8))
+
+    # Chebyshev nodes in x / (x + 4), in which the function is nearly a polynomial.
+    nodes = [(1 - mp.cospi((i + mp.mpf(0.5)) / 80)) / 2 * 39 / 43 for i in range(80)]
+    top, bottom = rational(normal_tail_ratio, [4 * t / (1 - t) for t in nodes], 10)
+    show("normal_tail_top", "Q(x) exp(x^2/2) is top / base, for 0 <= x <= 39.", top)
+    show("normal_tail_base", "All terms are positive, so neither sum cancels.", bottom)
+
+
+if __name__ == "__main__":
+    main()
