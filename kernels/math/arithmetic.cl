@@ -38,7 +38,9 @@ FN Result modulo(Env env, double x, double divisor) {
   const double snapped = nearly_equal(x, quotient * divisor) ? 0 : wrapped;
   // Excel refuses larger quotients than this.
   const double limit = is_open_formula(env) ? 0x1p53 : 1125900000000.0;
-  const Result result = {is_open_formula(env) ? snapped : wrapped,
-                         divisor == 0 ? (Code)DIV0 : fabs(quotient) < limit ? (Code)OK : (Code)NUM};
+  const Result result = {is_open_formula(env) ? snapped : wrapped, divisor == 0 ? (Code)DIV0
+                                                                   : fabs(quotient) < limit
+                                                                       ? (Code)OK
+                                                                       : (Code)NUM};
   return result;
 }

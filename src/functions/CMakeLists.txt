@@ -7,7 +7,9 @@ set(families "")
 
 foreach(set IN LISTS instruction_sets)
   filldown_objects(bodies_${set} ${device_families})
-  target_compile_options(filldown_bodies_${set} PRIVATE ${flags_${set}})
+  target_compile_options(filldown_bodies_${set} PRIVATE ${flags_${set}}
+    # A test of the dialect has to leave the loop over rows, or it is not vectorised.
+    $<$<CXX_COMPILER_ID:GNU>:--param=max-unswitch-insns=300>)
   target_compile_definitions(filldown_bodies_${set} PRIVATE FILLDOWN_ON_DEVICE=true)
   set_target_properties(filldown_bodies_${set} PROPERTIES INSTRUCTION_SET ${set})
 endforeach()
