@@ -9,6 +9,10 @@
 #include "base/text_to_number.hpp"
 #include "base/unicode.hpp"
 
+namespace filldown::kernel {
+#include "core/criteria.cl"
+}
+
 namespace filldown {
 namespace {
 
@@ -66,6 +70,7 @@ int dialect_bits(const Dialect& dialect) {
   if (dialect.patterns == Dialect::Patterns::regular_expressions) {
     bits |= kernel::REGULAR_EXPRESSIONS;
   }
+  if (dialect.text_as_number == Dialect::TextAsNumber::zero) bits |= kernel::TEXT_IS_ZERO;
   return bits;
 }
 

@@ -1,0 +1,123 @@
+// Values to text, and text to criteria.
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "base/number_to_text.hpp"
+#include "base/text_to_number.hpp"
+#include "base/unicode.hpp"
+#include "functions/host_loop.hpp"
+
+namespace filldown::kernel {
+#include "core/criteria.cl"
+}
+
+namespace filldown::functions {
+namespace {
+
+using kernel::Env;
+
+// Errors have no text.
+std::string_view text_of(Env env, kernel::Value x, NumberBuffer& buffer) {
+  switch (x.tag) {
+    case kernel::TEXT: return env.texts->view(x.number);
+    case kernel::NUMBER: return number_to_text(x.number, buffer);
+    case kernel::BOOLEAN:
+      if (kernel::is_open_formula(env)) return x.number != 0 ? "1" : "0";
+      return x.number != 0 ? "TRUE" : "FALSE";
+    default: return {};
+  }
+}
+
+Value to_text(Env env, kernel::Value x) {
+  if (x.tag == kernel::TEXT || x.tag == kernel::ERROR) return {x.number, static_cast<Tag>(x.tag)};
+  NumberBuffer buffer;
+  return env.texts->make(text_of(env, x, buffer));
+}
+
+// Takes values, not texts, so that a number is written once and needs no id of its own.
+Value join_values(Env env, kernel::Value left, kernel::Value right) {
+  NumberBuffer left_buffer;
+  NumberBuffer right_buffer;
+  return env.texts->make(text_of(env, left, left_buffer), text_of(env, right, right_buffer));
+}
+
+// The number, boolean, error or blank that the text after a criterion's sign stands for, if any.
+std::optional<Value> literal_in(std::string_view text, const Dialect& dialect) {
+  if (text.empty()) return Value{};
+  if (const auto x = parse_value(text, dialect)) return Value::of_number(*x);
+  if (equal_ignoring_case(text, "true")) return Value::of_boolean(true);
+  if (equal_ignoring_case(text, "false")) return Value::of_boolean(false);
+  for (int code = 1; text.front() == '#' && code <= static_cast<int>(Error::calc); ++code) {
+    const auto error = static_cast<Error>(code);
+    if (equal_ignoring_case(text, to_string(error))) return Value::of_error(error);
+  }
+  return {};
+}
+
+struct Sign {
+  std::string_view text;
+  int relation;
+};
+
+Sign sign_of(std::string_view criterion) {
+  static constexpr std::array<Sign, 6> longest_first = {{{"<>", kernel::NOT_EQUAL_TO},
+                                                         {"<=", kernel::AT_MOST},
+                                                         {">=", kernel::AT_LEAST},
+                                                         {"<", kernel::LESS_THAN},
+                                                         {">", kernel::GREATER_THAN},
+                                                         {"=", kernel::EQUAL_TO}}};
+  for (const Sign& sign : longest_first) {
+    if (criterion.starts_with(sign.text)) return sign;
+  }
+  return {"", kernel::EQUAL_TO};
+}
+
+// As `kernel::is_pattern`, without folding: every special letter is ASCII.
+bool reads_as_pattern(Env env, std::string_view text) {
+  const auto is_special = [env](unsigned char c) { return kernel::is_special_letter(env, c); };
+  return (env.dialect & kernel::MATCH_PART) != 0 || std::ranges::any_of(text, is_special);
+}
+
+double criterion_relation(Env env, kernel::Value criterion) {
+  if (criterion.tag != kernel::TEXT) return kernel::plain_relation(criterion);
+  const std::string_view text = env.texts->view(criterion.number);
+  if (text.empty()) return kernel::EMPTY;
+  const auto [sign, relation] = sign_of(text);
+  const std::string_view rest = text.substr(sign.size());
+  const bool is_equality = relation == kernel::EQUAL_TO || relation == kernel::NOT_EQUAL_TO;
+  if (!is_equality || !reads_as_pattern(env, rest) || literal_in(rest, env.texts->dialect())) {
+    return relation;
+  }
+  return relation == kernel::EQUAL_TO ? kernel::LIKE : kernel::UNLIKE;
+}
+
+kernel::Value criterion_operand(Env env, kernel::Value criterion) {
+  if (criterion.tag != kernel::TEXT) return kernel::plain_operand(criterion);
+  const std::string_view text = env.texts->view(criterion.number);
+  const std::string_view rest = text.substr(sign_of(text).text.size());
+  const std::optional<Value> literal = literal_in(rest, env.texts->dialect());
+  if (!literal && rest.size() == text.size()) return criterion;
+  const Value operand = literal ? *literal : env.texts->make(rest);
+  return {operand.number, static_cast<kernel::Code>(operand.tag)};
+}
+
+constexpr TagSet textual = TagSet::text | TagSet::error;
+constexpr TagSet not_text = TagSet::any - TagSet::text;
+
+constexpr Function rows[] = {
+    scalar<join_values>("&", {value("left"), value("right")}, "Two values joined as text")
+        .giving(textual),
+    helper<to_text>().giving(textual).identity_on(textual),
+    helper<criterion_relation>().catches().narrowed(not_text, "plain_relation"),
+    helper<criterion_operand>()
+        .catches()
+        .identity_on(not_text - TagSet::blank)
+        .narrowed(not_text, "plain_operand"),
+};
+
+}  // namespace
+
+FILLDOWN_FAMILY(rows)
+
+}  // namespace filldown::functions
