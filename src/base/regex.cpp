@@ -3,6 +3,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include <algorithm>
 #include <new>
 
 namespace filldown {
@@ -16,6 +17,14 @@ constexpr std::size_t cached_patterns = 64;
 
 template <class T, auto Free>
 using Owned = std::unique_ptr<T, std::integral_constant<decltype(Free), Free>>;
+
+// PCRE2 counts afresh from each place where a match may start. So the places share the limit, and
+// each gets enough besides to pass over the text.
+std::uint32_t steps_per_start(std::size_t starts) {
+  constexpr std::size_t short_text = 16;
+  const std::size_t share = step_limit * short_text / (starts + short_text);
+  return static_cast<std::uint32_t>(std::min<std::size_t>(step_limit, share + 4 * starts));
+}
 
 PCRE2_SPTR bytes_of(std::string_view text) {
   return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
@@ -42,7 +51,6 @@ Regex::Regex(std::string_view pattern, Options options)
   match.reset(pcre2_match_data_create_from_pattern(code.get(), nullptr));
   limits.reset(pcre2_match_context_create(nullptr));
   if (!match || !limits) throw std::bad_alloc();
-  pcre2_set_match_limit(limits.get(), step_limit);
   pcre2_set_heap_limit(limits.get(), heap_limit_in_kib);
 }
 
@@ -53,10 +61,15 @@ Regex::Outcome Regex::search(std::string_view text, std::size_t offset) {
   if (!code) return Outcome::invalid_pattern;
   if (offset > text.size()) return Outcome::absent;
   text_ = text;
+  pcre2_set_match_limit(limits.get(), steps_per_start(options_.whole_text ? 0 : text.size()));
   const int status =
       pcre2_match(code.get(), bytes_of(text), text.size(), offset, 0, match.get(), limits.get());
-  if (status >= 0) return Outcome::found;
-  return status == PCRE2_ERROR_NOMATCH ? Outcome::absent : Outcome::too_costly;
+  if (status < 0) return status == PCRE2_ERROR_NOMATCH ? Outcome::absent : Outcome::too_costly;
+  // PCRE2 takes a byte that is not UTF-8 for an end of the text.
+  const bool falls_short =
+      options_.whole_text &&
+      pcre2_get_ovector_pointer(match.get())[1] - pcre2_get_startchar(match.get()) < text.size();
+  return falls_short ? Outcome::absent : Outcome::found;
 }
 
 int Regex::group_count() const {
