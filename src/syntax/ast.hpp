@@ -32,9 +32,11 @@ enum class NodeKind : std::uint8_t {
   // children. LET itself is gone: it leaves its last argument. A definition is calculated at most
   // once per cell and lambda call; it may be a later node, or reach this one, as in recursion.
   variable,
-  lambda,     // The children are its `parameter` nodes, then its body.
-  parameter,  // The declaration of a lambda's parameter; a use is a `variable` defined by it.
-  apply,      // Calls the first child on the others.
+  lambda,  // The children are its `parameter` nodes, then its body.
+  // The declaration of a lambda's parameter; a use is a `variable` defined by it. `index` is 1 if
+  // the parameter is optional.
+  parameter,
+  apply,  // Calls the first child on the others.
 };
 
 struct Node {
@@ -48,12 +50,19 @@ struct Node {
   const functions::Function* function = nullptr;
 };
 
+// How a variable or a parameter was spelt.
+struct Label {
+  NodeId node = 0;
+  std::string name;
+};
+
 // Children come before their parents in `nodes`.
 struct Ast {
   std::vector<Node> nodes;
   std::vector<NodeId> child_ids;
   std::vector<std::string> texts;
   std::vector<Reference> references;
+  std::vector<Label> labels;  // In the order of their nodes.
   NodeId root = 0;
 
   const functions::Registry* registry = nullptr;
@@ -75,7 +84,8 @@ struct Ast {
 Expected<Ast> build_ast(std::span<const Token> tokens, const CompileOptions& options,
                         const functions::Registry& registry);
 
-// A subtree as A1 text, as the cell `own` would show it. For explanations.
+// A subtree as A1 text, as the cell `own` would show it. For explanations only: variables appear
+// by name, without their definitions, and sheets by number.
 std::string to_text(const Ast& ast, NodeId node, Cell own);
 std::string to_text(const Reference& reference, Cell own);
 

@@ -1,0 +1,275 @@
+// References in all three notations, and the operands that begin as they do.
+
+#include "filldown/cells.hpp"
+#include "syntax/scanner.hpp"
+
+namespace filldown::syntax {
+
+namespace {
+
+// A cell, a row or a column.
+struct End {
+  std::optional<Coordinate> row;
+  std::optional<Coordinate> column;
+
+  bool is_cell() const { return row && column; }
+  bool pairs_with(const End& other) const {
+    return (row || column) && row.has_value() == other.row.has_value() &&
+           column.has_value() == other.column.has_value();
+  }
+};
+
+// Empty for a sheet that does not exist.
+using Sheet = std::optional<std::int32_t>;
+constexpr Sheet own_sheet = Reference::own_sheet;
+
+Sheet find_sheet(const Scanner& in, std::string_view name) {
+  return in.options.resolver != nullptr ? in.options.resolver->find_sheet(name) : std::nullopt;
+}
+
+bool refuse_external(Scanner& in) {
+  return in.refuse("references to other workbooks are not supported", in.start,
+                   Diagnostic::Cause::unsupported);
+}
+
+// These two saturate just past the sheet's edge.
+std::int32_t take_digits(Scanner& in) {
+  std::int32_t number = 0;
+  for (; is_digit(in.peek()); ++in.at) {
+    number = std::min(number * 10 + (in.peek() - '0'), max_rows + 1);
+  }
+  return number;
+}
+
+std::int32_t take_letters(Scanner& in) {
+  std::int32_t number = 0;
+  for (; is_letter(in.peek()); ++in.at) {
+    number = std::min(number * 26 + (to_upper(in.peek()) - 'A' + 1), max_columns + 1);
+  }
+  return number;
+}
+
+template <auto TakeNumber>
+std::optional<Coordinate> take_a1_coordinate(Scanner& in, std::int32_t own, std::int32_t count) {
+  const std::size_t first = in.at;
+  const bool absolute = in.accept('$');
+  const std::int32_t number = TakeNumber(in);
+  if (number >= 1 && number <= count) {
+    return Coordinate{number - 1 - (absolute ? 0 : own), !absolute};
+  }
+  in.at = first;
+  return {};
+}
+
+std::optional<Coordinate> take_r1c1_coordinate(Scanner& in, char letter, std::int32_t count) {
+  if (to_upper(in.peek()) != letter) return {};
+  const std::size_t first = in.at++;
+  if (is_digit(in.peek())) {
+    const std::int32_t number = take_digits(in);
+    if (number >= 1 && number <= count) return Coordinate{number - 1, false};
+  } else if (in.accept('[')) {
+    const bool negative = in.accept('-');
+    if (!negative) in.accept('+');
+    const bool has_digits = is_digit(in.peek());
+    const std::int32_t offset = take_digits(in);
+    if (has_digits && offset < count && in.accept(']')) {
+      return Coordinate{negative ? -offset : offset, true};
+    }
+  } else {
+    return Coordinate{0, true};
+  }
+  in.at = first;
+  return {};
+}
+
+// Neither part is set if the text is no end, or only begins like one, as `LOG10(` does.
+End take_end(Scanner& in) {
+  const std::size_t first = in.at;
+  End end;
+  if (in.is(Notation::r1c1)) {
+    end.row = take_r1c1_coordinate(in, 'R', max_rows);
+    end.column = take_r1c1_coordinate(in, 'C', max_columns);
+  } else {
+    end.column = take_a1_coordinate<take_letters>(in, in.options.cell.column, max_columns);
+    end.row = take_a1_coordinate<take_digits>(in, in.options.cell.row, max_rows);
+  }
+  const char next = in.peek();
+  if (!continues_word(next) && next != '(' && next != '!' && next != '[') return end;
+  in.at = first;
+  return {};
+}
+
+Reference between(const End& first, const End& last) {
+  return {.top = first.row.value_or(Coordinate{0}),
+          .left = first.column.value_or(Coordinate{0}),
+          .bottom = last.row.value_or(Coordinate{max_rows - 1}),
+          .right = last.column.value_or(Coordinate{max_columns - 1})};
+}
+
+// `A1`, `A1:B2`, `A:B` or `1:2`, or the same in R1C1.
+std::optional<Reference> take_area(Scanner& in) {
+  const std::size_t start = in.at;
+  const End first = take_end(in);
+  if (in.at == start) return {};
+  const std::size_t after_first = in.at;
+  if (in.accept(':')) {
+    const End last = take_end(in);
+    if (first.pairs_with(last)) return between(first, last);
+    in.at = after_first;
+  }
+  if (first.is_cell() || in.is(Notation::r1c1)) return between(first, first);
+  in.at = start;
+  return {};
+}
+
+bool emit_reference(Scanner& in, Reference reference, Sheet first, Sheet last) {
+  if (!first || !last) return in.emit(Error::ref);
+  reference.sheet = std::min(*first, *last);
+  reference.last_sheet = std::max(*first, *last);
+  return in.emit(reference);
+}
+
+bool scan_name(Scanner& in, Sheet sheet) {
+  if (!starts_word(in.peek())) return in.expected("a reference or a name");
+  const std::string_view word = in.take_word();
+  if (in.peek() == '[') return scan_table_reference(in, word);
+  return sheet ? in.emit(Name{std::string(word), *sheet}) : in.emit(Error::ref);
+}
+
+// What follows the `!`.
+bool scan_on_sheets(Scanner& in, Sheet first, Sheet last) {
+  if (const auto area = take_area(in)) return emit_reference(in, *area, first, last);
+  if (in.accept_keyword("#REF!")) return in.emit(Error::ref);
+  return scan_name(in, first);
+}
+
+// `sheets` is one name, or two around a colon, which no sheet's name may hold.
+bool scan_on_sheets(Scanner& in, std::string_view sheets) {
+  const std::size_t colon = sheets.find(':');
+  const Sheet first = find_sheet(in, sheets.substr(0, colon));
+  return scan_on_sheets(
+      in, first,
+      colon == std::string_view::npos ? first : find_sheet(in, sheets.substr(colon + 1)));
+}
+
+bool scan_quoted_sheets(Scanner& in) {
+  const auto sheets = take_quoted(in);
+  if (!sheets) return in.refuse("the sheet's name has no closing quote", in.at);
+  if (sheets->find_first_of("[\\/") != std::string::npos || in.peek() == '#') {
+    return refuse_external(in);
+  }
+  return in.accept('!') ? scan_on_sheets(in, *sheets) : in.expected("'!'");
+}
+
+// A workbook, as in `[1]Sheet!A1`, or columns of the formula's own table.
+bool scan_bracket(Scanner& in) {
+  // xlsx numbers the formula's own workbook 0.
+  if (in.accept_keyword("[0]!")) return scan_name(in, own_sheet);
+  if (!scan_table_reference(in, "")) return false;
+  const char next = in.peek();
+  return continues_word(next) || next == '!' || next == '\'' ? refuse_external(in) : true;
+}
+
+bool scan_error(Scanner& in) {
+  const auto error = take_error(in);
+  if (!error) return in.refuse("there is no such error value", in.at);
+  // A deleted sheet leaves `#REF!A1`.
+  const char next = in.peek();
+  if (*error == Error::ref && (continues_word(next) || next == '$' || next == '#')) {
+    return scan_on_sheets(in, std::nullopt, std::nullopt);
+  }
+  return in.emit(*error);
+}
+
+// A number, a boolean or a name.
+bool scan_unqualified(Scanner& in) {
+  if (is_digit(in.peek()) || in.peek() == '.') return scan_number(in);
+  if (!starts_word(in.peek())) return in.expected("a value");
+  const std::size_t first = in.at;
+  const std::string_view word = in.take_word();
+  if (is_keyword(word, "TRUE")) return in.emit(true);
+  if (is_keyword(word, "FALSE")) return in.emit(false);
+  in.at = first;
+  return scan_name(in, own_sheet);
+}
+
+bool scan_excel_operand(Scanner& in) {
+  if (const auto area = take_area(in)) return in.emit(*area);
+  if (in.peek() == '\'') return scan_quoted_sheets(in);
+  if (in.peek() == '[') return scan_bracket(in);
+  // A name's definition says `!A1` for the sheet that uses it.
+  if (in.accept('!')) return scan_on_sheets(in, own_sheet, own_sheet);
+  if (!in.take_word().empty()) {
+    if (in.accept(':')) in.take_word();
+    const std::string_view sheets = in.text.substr(in.start, in.at - in.start);
+    if (in.accept('!')) return scan_on_sheets(in, sheets);
+    in.at = in.start;
+  }
+  return scan_unqualified(in);
+}
+
+// OpenFormula's `$Sheet.`, `'A sheet'.` or `.`, which leaves `sheet` as it is.
+bool scan_sheet_and_dot(Scanner& in, Sheet& sheet) {
+  in.accept('$');
+  if (in.peek() == '\'') {
+    const auto name = take_quoted(in);
+    if (!name) return in.refuse("the sheet's name has no closing quote", in.at);
+    if (in.peek() == '#') return refuse_external(in);
+    sheet = find_sheet(in, *name);
+  } else {
+    const auto name = in.take_while([](char c) { return c != '.' && c != ']'; });
+    if (!name.empty()) sheet = find_sheet(in, name);
+  }
+  return in.accept('.') || in.expected("'.' after the sheet's name");
+}
+
+// `[.A1]` or `[$Sheet.A1:.B2]`.
+bool scan_open_formula_reference(Scanner& in) {
+  // LibreOffice puts #REF! in the place of whichever part was deleted.
+  const std::string_view content = in.rest().substr(0, in.rest().find(']'));
+  if (content.size() < in.rest().size() && content.find("#REF!") != std::string_view::npos) {
+    in.at += content.size() + 1;
+    return in.emit(Error::ref);
+  }
+  in.accept('[');
+  Sheet sheet = own_sheet;
+  if (!scan_sheet_and_dot(in, sheet)) return false;
+  const End first = take_end(in);
+  Sheet last_sheet = sheet;
+  End last = first;
+  const bool is_range = in.accept(':');
+  if (is_range) {
+    if (!scan_sheet_and_dot(in, last_sheet)) return false;
+    last = take_end(in);
+    if (sheet == own_sheet && last_sheet != own_sheet) sheet = in.options.cell.sheet;
+  }
+  if (!(is_range ? first.pairs_with(last) : first.is_cell())) {
+    return in.refuse("this is no cell or range of a sheet", in.start);
+  }
+  if (!in.accept(']')) return in.expected("']'");
+  return emit_reference(in, between(first, last), sheet, last_sheet);
+}
+
+bool scan_open_formula_operand(Scanner& in) {
+  if (in.peek() == '[') return scan_open_formula_reference(in);
+  if (in.accept_keyword("$$")) return scan_name(in, own_sheet);
+  if (in.peek() != '$' && in.peek() != '\'') return scan_unqualified(in);
+  if (in.peek() == '\'' && take_quoted(in) && in.peek() != '.' && in.peek() != '#') {
+    return in.refuse("row and column labels are not supported", in.start,
+                     Diagnostic::Cause::unsupported);
+  }
+  in.at = in.start;
+  Sheet sheet = own_sheet;
+  if (!scan_sheet_and_dot(in, sheet)) return false;
+  in.accept_keyword("$$");
+  return scan_name(in, sheet);
+}
+
+}  // namespace
+
+bool scan_operand(Scanner& in) {
+  if (in.peek() == '#') return scan_error(in);
+  return in.is(Notation::open_formula) ? scan_open_formula_operand(in) : scan_excel_operand(in);
+}
+
+}  // namespace filldown::syntax
