@@ -1,0 +1,69 @@
+// Work that a plan does for a whole group at once, so that each row then costs little.
+//
+// An index is a few flat arrays, which bodies in kernels/ probe on either back end.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "base/columns.hpp"
+#include "base/text_space.hpp"
+#include "base/thread_pool.hpp"
+#include "functions/function.hpp"
+
+namespace filldown::index {
+
+// An operand of a recipe: a range, or a value for each row of the group, or one value for all.
+struct Operand {
+  // For a range: its window over the group, and the sheet row of the top of `window.whole`.
+  bool is_range = false;
+  functions::Window window = {};
+  int sheet_row = 0;
+
+  const double* numbers = nullptr;
+  const Tag* tags = nullptr;  // Null for all numbers.
+  bool is_uniform = false;
+
+  Value at(int row) const {
+    const int i = is_uniform ? 0 : row;
+    return {numbers[i], tags != nullptr ? tags[i] : Tag::number};
+  }
+};
+
+using Settings = std::array<int, 4>;
+
+struct Request {
+  std::span<const Operand> operands;
+  Settings settings;
+  // Of the group. An index of fixed ranges and uniform values must not depend on it.
+  int rows;
+  // For the calling thread; other threads make a scope of their own over its space.
+  TextScope& texts;
+  ThreadPool& threads;
+  BufferPool& buffers;
+};
+
+struct Part {
+  std::shared_ptr<double[]> numbers;
+  std::size_t size = 0;
+  // Only for a part that is used as a column or a uniform value. Null for all numbers.
+  std::shared_ptr<Tag[]> tags = nullptr;
+};
+
+// Immutable once built. It points into no operand.
+struct Index {
+  std::vector<Part> parts;
+};
+
+// How to build one kind of index. Recipes are constants, and are compared by address.
+struct Recipe {
+  // The strategy, as explanations name it.
+  const char* name;
+  Index (*build)(const Request&);
+  // Whether its time may grow with the group's rows times the size of a range.
+  bool may_be_quadratic = false;
+};
+
+}  // namespace filldown::index
