@@ -156,13 +156,21 @@ void TextNumbers::extend(const TextTable& table) {
 void TextRanks::extend(const TextTable& table) {
   const auto before = [](std::string_view a, std::string_view b) { return collate(a, b) < 0; };
   const auto text_of = [&table](std::uint32_t id) { return table.text(id); };
-  using Added = std::pair<std::string_view, std::uint32_t>;
+  struct Added {
+    CollationKey key;
+    std::string_view text;
+    std::uint32_t id;
+  };
   std::vector<Added> added;
   for (auto id = static_cast<std::uint32_t>(size()), end = table.size(); id < end; ++id) {
-    added.emplace_back(table.text(id), id);
+    const std::string_view text = table.text(id);
+    added.push_back({collation_key(text), text, id});
   }
   if (added.empty()) return;
-  std::ranges::sort(added, before, &Added::first);
+  std::ranges::sort(added, [&](const Added& a, const Added& b) {
+    if (a.key[0] != b.key[0]) return a.key[0] < b.key[0];
+    return a.key[1] != b.key[1] ? a.key[1] < b.key[1] : before(a.text, b.text);
+  });
 
   const std::size_t old_size = size();
   ranks_.resize(table.size());
@@ -175,7 +183,7 @@ void TextRanks::extend(const TextTable& table) {
       merged.push_back(*old);
     }
   };
-  for (const auto& [text, id] : added) {
+  for (const auto& [key, text, id] : added) {
     copy_old_until(std::ranges::upper_bound(old, sorted_.end(), text, before, text_of));
     if (merged.empty() || table.text(merged.back()) != text) merged.push_back(id);
     ranks_[id] = static_cast<std::uint32_t>(merged.size() - 1);

@@ -1,9 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string_view>
-
-#include "base/unicode.hpp"
 
 namespace filldown {
 
@@ -12,14 +11,18 @@ class TextScanner {
  public:
   explicit TextScanner(std::string_view text) : rest_(text) {}
 
+  static bool spells(std::string_view text, std::string_view lower_case) {
+    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c; };
+    return std::ranges::equal(text, lower_case, {}, lower);
+  }
+
   bool at_end() const { return rest_.empty(); }
   std::string_view rest() const { return rest_; }
 
   bool take(char c) { return !take_first(rest_.starts_with(c) ? 1 : 0).empty(); }
-  // Whatever its case.
+  // The word is in lower case, but ASCII letters of the text need not be.
   bool take(std::string_view word) {
-    return equal_ignoring_case(rest_.substr(0, word.size()), word) &&
-           !take_first(word.size()).empty();
+    return spells(rest_.substr(0, word.size()), word) && !take_first(word.size()).empty();
   }
   bool take_spaces() {
     return !take_while([](char c) { return c == ' '; }).empty();

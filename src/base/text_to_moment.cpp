@@ -35,7 +35,7 @@ std::optional<Field> take_field(TextScanner& in) {
   const std::string_view word = in.take_letters();
   if (word.empty()) return take_numeral(in);
   for (int i = 0; word.size() >= 3 && i < std::ssize(months); ++i) {
-    if (equal_ignoring_case(months[i].substr(0, word.size()), word)) return Field{i + 1, 0};
+    if (TextScanner::spells(word, months[i].substr(0, word.size()))) return Field{i + 1, 0};
   }
   return {};
 }

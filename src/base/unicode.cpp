@@ -2,6 +2,7 @@
 
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <array>
 
 namespace filldown {
@@ -23,13 +24,15 @@ constexpr std::uint32_t punctuation = 2 * group_size;
 constexpr std::uint32_t digits = 3 * group_size;
 constexpr std::uint32_t letters = 4 * group_size;
 
+constexpr std::uint32_t letter_weight(std::uint32_t folded) { return letters + folded - 'a'; }
+
 constexpr std::array<std::uint32_t, 0x80> ascii_weights = [] {
   constexpr std::string_view signs = " !\"#$%&()*,./:;?@[\\]^_`{|}~+<=>";
   std::array<std::uint32_t, 0x80> weights = {};
   for (std::uint32_t c = 0; c < weights.size(); ++c) weights[c] = controls + c;
   for (std::uint32_t i = 0; i < signs.size(); ++i) weights[signs[i]] = punctuation + i;
-  for (std::uint32_t c = '0'; c <= '9'; ++c) weights[c] = digits + c;
-  for (std::uint32_t c = 'a'; c <= 'z'; ++c) weights[c] = letters + c;
+  for (std::uint32_t c = '0'; c <= '9'; ++c) weights[c] = digits + c - '0';
+  for (std::uint32_t c = 'a'; c <= 'z'; ++c) weights[c] = letter_weight(c);
   weights['-'] = weights['\''] = 0;
   return weights;
 }();
@@ -52,7 +55,7 @@ std::uint32_t without_stroke(std::uint32_t letter) {
 
 std::uint32_t primary_weight(std::uint32_t folded) {
   if (folded < 0x80) return ascii_weights[folded];
-  if (folded >= stray_byte) return letters + folded;
+  if (folded >= stray_byte) return letter_weight(folded);
   const utf8proc_category_t category = utf8proc_category(static_cast<utf8proc_int32_t>(folded));
   if (category == UTF8PROC_CATEGORY_MN) return 0;
   if (category >= UTF8PROC_CATEGORY_PC) return punctuation + folded;
@@ -60,8 +63,8 @@ std::uint32_t primary_weight(std::uint32_t folded) {
   Expansion parts = {};
   // A Hangul syllable decomposes into letters, not into a letter and accents.
   const bool is_cased = category != UTF8PROC_CATEGORY_LO;
-  if (!is_cased || expand(folded, UTF8PROC_DECOMPOSE, parts) < 1) return letters + folded;
-  return letters + without_stroke(fold_letter(static_cast<std::uint32_t>(parts[0])));
+  if (!is_cased || expand(folded, UTF8PROC_DECOMPOSE, parts) < 1) return letter_weight(folded);
+  return letter_weight(without_stroke(fold_letter(static_cast<std::uint32_t>(parts[0]))));
 }
 
 // Each of these removes letters from text, and gives the weight of the next that has one, or zero.
@@ -136,6 +139,10 @@ std::uint64_t hash_ignoring_case(std::string_view text) {
 }
 
 int collate_ignoring_case(std::string_view a, std::string_view b) {
+  const auto alike = [](char x, char y) { return x == y && static_cast<unsigned char>(x) < 0x80; };
+  const auto shared = static_cast<std::size_t>(std::ranges::mismatch(a, b, alike).in1 - a.begin());
+  a.remove_prefix(shared);
+  b.remove_prefix(shared);
   const int order = compare_by<take_primary>(a, b);
   return order != 0 ? order : compare_by<take_folded>(a, b);
 }
@@ -143,6 +150,22 @@ int collate_ignoring_case(std::string_view a, std::string_view b) {
 int collate(std::string_view a, std::string_view b) {
   const int order = collate_ignoring_case(a, b);
   return order != 0 ? order : compare_by<take_cased>(a, b);
+}
+
+// A byte for each of the first primary weights. One that is too far into its group ends the key.
+CollationKey collation_key(std::string_view text) {
+  constexpr std::uint32_t bytes_per_group = 64;
+  constexpr std::uint32_t too_far = bytes_per_group - 1;
+  CollationKey key = {};
+  for (std::size_t i = 0; i < sizeof(key); ++i) {
+    const std::uint32_t weight = take_primary(text);
+    if (weight == 0) break;
+    const std::uint32_t position = std::min(weight % group_size + 1, too_far);
+    const std::uint64_t byte = (weight / group_size - 1) * bytes_per_group + position;
+    key[i / 8] |= byte << (56 - 8 * (i % 8));
+    if (position == too_far) break;
+  }
+  return key;
 }
 
 std::size_t utf16_length(std::string_view text) {

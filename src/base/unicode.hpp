@@ -1,6 +1,7 @@
 // Case and order of UTF-8 text. Any bytes are safe: one that is not UTF-8 is a letter of its own.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -39,6 +40,10 @@ std::uint64_t hash_ignoring_case(std::string_view text);
 int collate_ignoring_case(std::string_view a, std::string_view b);
 // Breaks the ties of `collate_ignoring_case`, lower case first. Zero only for identical texts.
 int collate(std::string_view a, std::string_view b);
+
+// Where the keys of two texts differ, `collate` orders the texts as the keys are ordered.
+using CollationKey = std::array<std::uint64_t, 2>;
+CollationKey collation_key(std::string_view text);
 
 std::size_t utf16_length(std::string_view text);
 

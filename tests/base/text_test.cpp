@@ -54,6 +54,7 @@ TEST(Unicode, CollatesAsExcelSorts) {
   for (std::size_t i = 0; i < sorted.size(); ++i) {
     for (std::size_t j = 0; j < sorted.size(); ++j) {
       EXPECT_EQ(collate(sorted[i], sorted[j]), sign_of_difference(i, j)) << i << ' ' << j;
+      EXPECT_TRUE(i > j || collation_key(sorted[i]) <= collation_key(sorted[j])) << i << ' ' << j;
     }
   }
 }
