@@ -1,0 +1,16 @@
+find_package(OpenCL REQUIRED GLOBAL)
+find_package(fmt REQUIRED)
+
+filldown_layer(opencl)
+target_link_libraries(filldown_opencl PRIVATE OpenCL::OpenCL fmt::fmt-header-only)
+target_link_libraries(filldown PRIVATE OpenCL::OpenCL)
+
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
+add_custom_command(OUTPUT kernel_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=kernel_files.cpp
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_kernels.cmake
+  DEPENDS ${kernel_files} embed_kernels.cmake
+  COMMENT "Embedding kernels/")
+target_sources(filldown_opencl PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/kernel_files.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/kernel_files.cpp PROPERTIES
+  COMPILE_OPTIONS -Wno-overlength-strings)

@@ -1,0 +1,87 @@
+// A stage as an OpenCL kernel, and how to call it.
+//
+// The first parameter of every kernel is its *frame*: a small buffer of 64-bit words with all that
+// changes from call to call. The other parameters are arrays.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "opencl/library.hpp"
+#include "plan/stage.hpp"
+
+namespace filldown::opencl {
+
+enum class Shape : std::uint8_t {
+  row_per_item,    // For GPUs.
+  block_per_item,  // For CPU devices, whose compilers vectorise the loop over a block.
+};
+
+inline constexpr int block_rows = 256;
+
+struct ArrayParameter {
+  enum class Source : std::uint8_t {
+    column_numbers,
+    column_tags,
+    window_numbers,
+    window_tags,
+    flat,
+    text_numbers,
+    text_classes,
+    text_ranks,
+    text_spellings,
+    output_numbers,
+    output_tags,
+  };
+
+  Source source = Source::column_numbers;
+  int slot = 0;
+
+  bool is_output() const { return source >= Source::output_numbers; }
+  friend bool operator==(const ArrayParameter&, const ArrayParameter&) = default;
+};
+
+// As step_window in kernels/platform/steps.cl reads it from the frame.
+struct WindowGeometry {
+  std::int64_t used_rows;
+  std::int64_t used_columns;
+  std::int64_t columns;
+  std::int64_t top;
+  std::int64_t end;
+  std::int64_t top_step;
+  std::int64_t end_step;
+};
+
+// Where each thing is in the frame, in words.
+struct FrameLayout {
+  static constexpr int row_count = 0;
+  // The index in the stage of the launch's first row.
+  static constexpr int first_row = 1;
+
+  int uniforms = 0;
+  int windows = 0;
+
+  // The bits of its number, then its tag.
+  int uniform(int slot) const { return 2 + 2 * slot; }
+  int window(int slot) const {
+    return uniform(uniforms) + slot * static_cast<int>(sizeof(WindowGeometry) / 8);
+  }
+  // The element of its buffer at which an array starts.
+  int offset(int array) const { return window(windows) + array; }
+};
+
+struct Kernel {
+  // Made from a hash of the text, so that kernels can share a program.
+  std::string name;
+  // The kernel function alone. It depends on nothing but the stage's steps, outputs and dialect.
+  std::string text;
+  Shape shape = Shape::row_per_item;
+  FrameLayout frame;
+  std::vector<ArrayParameter> arrays;
+};
+
+// The diagnostic says which step has no kernel form, or what the library lacks.
+Expected<Kernel> generate_kernel(const plan::Stage& stage, Shape shape, const Library& library);
+
+}  // namespace filldown::opencl

@@ -1,0 +1,140 @@
+#include "opencl/library.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace filldown::opencl {
+namespace {
+
+constexpr std::string_view prelude = R"(#pragma OPENCL FP_CONTRACT OFF
+
+#define FN static inline __attribute__((always_inline))
+#define LARGE_FN static
+#define TABLE __constant
+#define GLOBAL __global
+)";
+
+// What may come before a parenthesis with no definition: keywords, the functions that
+// kernels/platform/host.hpp gives the host too, and those that only generated code calls.
+constexpr auto built_in = std::to_array<std::string_view>(
+    {"__attribute__", "case",   "do",    "else",      "for",      "if",    "return",
+     "sizeof",        "switch", "while", "as_double", "as_ulong", "ceil",  "copysign",
+     "fabs",          "floor",  "fma",   "rint",      "sqrt",     "trunc", "get_global_id"});
+
+bool uses_double(std::span<const Use> uses) {
+  return std::ranges::binary_search(uses, std::string_view("double"), {}, &Use::name);
+}
+
+}  // namespace
+
+// Depth first, so no deeper than the library's longest chain of calls.
+class Library::Walk {
+ public:
+  explicit Walk(const Library& library)
+      : library_(library), marks_(library.definitions_.size(), Mark::unseen) {}
+
+  bool follow(std::span<const Use> uses) {
+    return std::ranges::all_of(uses, [&](const Use& use) { return follow(use); });
+  }
+
+  std::vector<const Definition*> order;
+  std::string problem;
+
+ private:
+  enum class Mark : std::uint8_t { unseen, open, done };
+
+  bool follow(const Use& use) {
+    const auto found = library_.by_name_.find(use.name);
+    if (found == library_.by_name_.end()) {
+      if (!use.is_call || std::ranges::find(built_in, use.name) != built_in.end()) return true;
+      return fail("nothing defines " + path_to(use.name));
+    }
+    const Definition& definition = library_.definitions_[found->second];
+    // A variable or a field may share a function's name.
+    if (definition.is_function && !use.is_call) return true;
+    if (const auto clash = library_.clashes_.find(use.name); clash != library_.clashes_.end()) {
+      return fail(clash->second);
+    }
+    Mark& mark = marks_[found->second];
+    if (mark == Mark::open && definition.is_function) {
+      return fail("recursion through " + path_to(use.name));
+    }
+    if (mark != Mark::unseen) return true;
+
+    mark = Mark::open;
+    path_.push_back(use.name);
+    if (!follow(definition.uses)) return false;
+    path_.pop_back();
+    mark = Mark::done;
+    order.push_back(&definition);
+    return true;
+  }
+
+  std::string path_to(std::string_view name) const {
+    std::string text(name);
+    for (auto user = path_.rbegin(); user != path_.rend(); ++user) {
+      text.append(", used by ").append(*user);
+    }
+    return text;
+  }
+
+  bool fail(std::string message) {
+    problem = std::move(message);
+    return false;
+  }
+
+  const Library& library_;
+  std::vector<Mark> marks_;
+  std::vector<std::string_view> path_;
+};
+
+Library::Library(std::span<const SourceFile> files) {
+  for (const SourceFile& file : files) {
+    for (Definition& definition : find_definitions(file, problems_)) {
+      definitions_.push_back(std::move(definition));
+      for (const std::string_view name : definitions_.back().names) {
+        const auto [first, is_new] = by_name_.try_emplace(name, definitions_.size() - 1);
+        if (is_new) continue;
+        problems_.push_back(std::string(name) + " is defined in " +
+                            std::string(definitions_[first->second].file) + " and again in " +
+                            std::string(file.name));
+        clashes_.try_emplace(name, problems_.back());
+      }
+    }
+  }
+}
+
+const Library& Library::embedded() {
+  static const Library& library = *new Library(kernel_files());
+  return library;
+}
+
+Expected<std::vector<const Definition*>> Library::reach(std::string_view code) const {
+  std::vector<std::string> problems;
+  const std::vector<Definition> kernels = find_definitions({"the kernel", code}, problems);
+  if (!problems.empty()) return Diagnostic{.message = problems.front()};
+  Walk walk(*this);
+  for (const Definition& kernel : kernels) {
+    if (!walk.follow(kernel.uses)) return Diagnostic{.message = std::move(walk.problem)};
+  }
+  return std::move(walk.order);
+}
+
+Expected<std::string> Library::link(std::string_view kernels) const {
+  const auto reached = reach(kernels);
+  if (!reached) return reached.diagnostic();
+
+  std::string program;
+  if (uses_double(find_uses(kernels)) ||
+      std::ranges::any_of(*reached, [](const Definition* d) { return uses_double(d->uses); })) {
+    program += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+  }
+  program += prelude;
+  for (const Definition* definition : *reached) {
+    program.append("\n").append(definition->text).append("\n");
+  }
+  return program.append("\n").append(kernels);
+}
+
+}  // namespace filldown::opencl

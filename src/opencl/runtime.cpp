@@ -1,0 +1,162 @@
+#include "opencl/runtime.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "opencl/launch.hpp"
+
+namespace filldown::opencl {
+namespace {
+
+constexpr std::size_t remembered_stages = 1024;
+constexpr std::size_t remembered_programs = 256;
+
+constexpr const char* forked = "OpenCL was started before this process was forked";
+
+// What is made of a stage before the driver sees it.
+struct Translation {
+  Kernel kernel;
+  Recipe recipe;
+};
+
+Shape shape_for(const DeviceFacts& device) {
+  return device.is_cpu ? Shape::block_per_item : Shape::row_per_item;
+}
+
+Expected<Translation> translate(const plan::Stage& stage, const DeviceFacts& device) {
+  Expected<Kernel> kernel = generate_kernel(stage, shape_for(device), Library::embedded());
+  if (!kernel) return kernel.diagnostic();
+  const std::size_t parameters = 1 + kernel->arrays.size();
+  if (parameters > device.max_pointer_parameters) {
+    return Diagnostic{Diagnostic::Cause::limit, "it needs " + std::to_string(parameters) +
+                                                    " parameters, and the device takes " +
+                                                    std::to_string(device.max_pointer_parameters)};
+  }
+  const Expected<std::string> source = Library::embedded().link(kernel->text);
+  if (!source) return source.diagnostic();
+  Recipe recipe(device, kernel->name, *source);
+  return Translation{*std::move(kernel), std::move(recipe)};
+}
+
+// Text that stays a comment even if somebody compiles it. A line that ended in a backslash, or in
+// the trigraph for one, would swallow the next, so the comment is followed by an empty line.
+std::string as_comment(std::string_view text) {
+  std::string comment = "// ";
+  for (const char c : text) {
+    if (c == '\n') {
+      comment += "\n// ";
+    } else {
+      comment += static_cast<unsigned char>(c) < ' ' || c == '\x7f' ? ' ' : c;
+    }
+  }
+  return comment + "\n\n";
+}
+
+}  // namespace
+
+struct Runtime::State {
+  explicit State(const EngineOptions& options)
+      : programs(cache_folder(options.cache_dir), remembered_programs) {}
+
+  // Opens the best device that will open. The members above `is_open` never change afterwards.
+  void start() {
+    const std::scoped_lock lock(start_mutex);
+    if (std::exchange(is_started, true)) return;
+    for (const DeviceFacts& facts : find_devices()) {
+      DeviceInfo& info = devices.emplace_back(facts.info);
+      if (is_open || !info.problem.empty()) continue;
+      info.problem = device.open(facts).reason;
+      is_open = info.selected = info.problem.empty();
+    }
+  }
+
+  Refusal why_no_device() const {
+    if (devices.empty()) return {"no OpenCL device was found"};
+    return {devices.front().name + " cannot be used: " + devices.front().problem};
+  }
+
+  std::shared_ptr<const Expected<Translation>> translation_of(const plan::Stage& stage) {
+    const auto fresh = [&] {
+      return std::make_shared<const Expected<Translation>>(translate(stage, device.facts));
+    };
+    if (stage.identity == 0) return fresh();
+    return translations.use(stage.identity,
+                            [&](const auto& kept) { return kept ? kept : fresh(); });
+  }
+
+  Refusal launch_in_chunks(const Executable& executable, const Kernel& kernel,
+                           const plan::Stage& stage, const plan::StageArguments& arguments) {
+    for (int first = 0; first < arguments.rows;) {
+      if (arguments.cancelled != nullptr && *arguments.cancelled) return {"it was cancelled"};
+      const RowSpan rows = next_rows(device.facts, kernel, stage, arguments, first);
+      if (rows.count == 0) return {"its ranges are too large for the device's memory"};
+      HostChunk chunk(kernel, stage, arguments, rows);
+      if (Refusal refusal = launch(device, executable, kernel, chunk)) return refusal;
+      ++launches;
+      first += rows.count;
+    }
+    return {};
+  }
+
+  std::mutex start_mutex;
+  bool is_started = false;
+  std::vector<DeviceInfo> devices;
+  Device device;
+  std::atomic<bool> is_open = false;
+
+  Lru<const Expected<Translation>> translations{remembered_stages};
+  ProgramCache programs;
+  std::atomic<std::uint64_t> launches = 0;
+};
+
+Runtime::Runtime(const EngineOptions& options) : state_(std::make_unique<State>(options)) {}
+
+Runtime::~Runtime() {
+  // Releasing a handle would call the driver, so a forked child leaves them to its exit.
+  if (driver_is_inherited() && state_->is_started) std::ignore = state_.release();
+}
+
+Refusal Runtime::run(const plan::Stage& stage, const plan::StageArguments& arguments) {
+  if (driver_is_inherited()) return {forked};
+  State& state = *state_;
+  state.start();
+  if (!state.is_open) return state.why_no_device();
+
+  const auto translation = state.translation_of(stage);
+  if (!*translation) return {"the formula has no kernel: " + translation->diagnostic().message};
+  const auto& [kernel, recipe] = **translation;
+  const std::shared_ptr<Executable> executable = state.programs.find(recipe);
+  if (Refusal refusal = state.programs.make_ready(*executable, state.device)) return refusal;
+
+  // A driver may put off some of its compiling until the first launch.
+  std::optional<DriverScope> scope;
+  if (!executable->has_run) scope.emplace();
+  if (Refusal refusal = state.launch_in_chunks(*executable, kernel, stage, arguments)) {
+    return refusal;
+  }
+  if (arguments.rows > 0) state.programs.note_launch(*executable);
+  return {};
+}
+
+std::string Runtime::source(const plan::Stage& stage) const {
+  const Shape shape = state_->is_open ? shape_for(state_->device.facts) : Shape::row_per_item;
+  const Expected<Kernel> kernel = generate_kernel(stage, shape, Library::embedded());
+  const Expected<std::string> program =
+      kernel ? Library::embedded().link(kernel->text) : kernel.diagnostic();
+  return as_comment(stage.title) +
+         (program ? *program : as_comment("No kernel: " + program.diagnostic().message));
+}
+
+std::vector<DeviceInfo> Runtime::devices() {
+  if (driver_is_inherited()) return {};
+  state_->start();
+  return state_->devices;
+}
+
+Counters Runtime::counters() const {
+  Counters counters = state_->programs.counters();
+  counters.kernel_launches = state_->launches;
+  return counters;
+}
+
+}  // namespace filldown::opencl
