@@ -1,0 +1,16 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_library(filldown_workloads STATIC
+  batch.cpp book.cpp check.cpp inputs.cpp shapes.cpp workloads.cpp)
+target_include_directories(filldown_workloads PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(filldown_workloads PUBLIC filldown fmt::fmt)
+
+add_executable(filldown-bench command_line.cpp heap.cpp main.cpp measure.cpp report.cpp)
+target_link_libraries(filldown-bench PRIVATE
+  filldown_workloads CLI11::CLI11 nlohmann_json::nlohmann_json)
+# Its libraries take long to optimise, and it does no timed work.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+install(TARGETS filldown-bench)

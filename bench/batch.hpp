@@ -1,0 +1,51 @@
+// A workload made ready for the engine.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "bench/book.hpp"
+#include "bench/workloads.hpp"
+#include "filldown/engine.hpp"
+
+namespace filldown::bench {
+
+struct Size {
+  int rows = 1'000'000;
+  int window = 200;
+};
+
+struct Batch {
+  Book book;
+  std::vector<Group> groups;
+  /// For each group, whether it adds or multiplies over a range, in an order that may differ from
+  /// the general evaluator's.
+  std::vector<bool> reduces;
+  int rows = 0;
+  std::size_t cells = 0;
+};
+
+/// Compiles the formulas and generates the data. Rows that one sheet cannot hold are spread evenly
+/// over several, each with its own data.
+Expected<Batch> make_batch(const Workload& workload, Size size, std::uint64_t seed);
+
+/// Whether the engine would take quadratic time over some group.
+bool is_quadratic(const Batch& batch);
+
+/// The memory for a batch's results.
+class Output {
+ public:
+  explicit Output(const Batch& batch);
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+
+  std::span<Results> results() { return results_; }
+
+ private:
+  std::vector<double> numbers_;
+  std::vector<Tag> tags_;
+  std::vector<Results> results_;
+};
+
+}  // namespace filldown::bench

@@ -1,0 +1,36 @@
+// Arguments in, JSON out. Both libraries are slow to compile, so one source file holds their uses.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "bench/report.hpp"
+
+namespace filldown::bench {
+
+enum ExitStatus { exit_done = 0, exit_failed = 1, exit_bad_usage = 2 };
+
+struct Arguments {
+  std::vector<std::string> names;
+  std::vector<std::string> formulas;
+  std::vector<int> rows;
+  std::vector<std::string> backends;
+  int window = 200;
+  int threads = 0;
+  std::uint64_t seed = 1;
+  double seconds = 0.4;
+  std::string cache_dir;
+  bool has_cache_dir = false;
+  bool scaling = false;
+  bool list = false;
+  bool json = false;
+};
+
+/// Gives a status, having printed the help or the mistake, if the program should end.
+std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const* argv);
+
+std::string to_json(const Record& record);
+
+}  // namespace filldown::bench

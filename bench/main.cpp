@@ -1,0 +1,200 @@
+// filldown-bench: times the public API, after checking its results.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <new>
+#include <optional>
+
+#include "bench/batch.hpp"
+#include "bench/command_line.hpp"
+#include "bench/measure.hpp"
+#include "bench/report.hpp"
+#include "bench/workloads.hpp"
+
+namespace filldown::bench {
+namespace {
+
+constexpr std::string_view custom_name = "formula";
+constexpr int growth = 10;
+constexpr int narrow_window = 100;
+constexpr int wide_window = 10'000;
+
+void complain(std::string_view subject, std::string_view problem) {
+  fmt::print(stderr, "filldown-bench: {}: {}\n", subject, problem);
+}
+
+bool matches(std::string_view pattern, std::string_view name) {
+  return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1))
+                                : name == pattern;
+}
+
+std::optional<std::vector<Workload>> choose_workloads(const Arguments& args) {
+  if (args.names.empty() && args.formulas.empty()) {
+    return args.scaling ? range_shapes() : standard_workloads();
+  }
+  std::vector<Workload> known = standard_workloads();
+  for (Workload& shape : range_shapes()) known.push_back(std::move(shape));
+  std::vector<Workload> chosen;
+  for (const std::string& pattern : args.names) {
+    const std::size_t before = chosen.size();
+    std::copy_if(known.begin(), known.end(), std::back_inserter(chosen),
+                 [&](const Workload& workload) { return matches(pattern, workload.name); });
+    if (chosen.size() == before) {
+      complain(pattern, "no such workload; --list '*' names them all");
+      return std::nullopt;
+    }
+  }
+  if (!args.formulas.empty()) {
+    chosen.push_back(custom_workload(std::string(custom_name), args.formulas));
+  }
+  return chosen;
+}
+
+Backend backend_named(std::string_view name) {
+  if (name == "cpu") return Backend::cpu;
+  return name == "opencl" ? Backend::opencl : Backend::automatic;
+}
+
+class Benchmark {
+ public:
+  explicit Benchmark(const Arguments& args) : args_(args), report_(args.json) {}
+
+  bool failed() const { return failed_; }
+
+  void print_speed(const Workload& workload, int rows) {
+    std::optional<Batch> batch = prepare(workload, {rows, args_.window});
+    if (!batch) return;
+    const double to_ns_per_cell = 1e9 / static_cast<double>(batch->cells);
+    for (const std::string& backend : args_.backends) {
+      const std::optional<Measurement> m = run(workload, *batch, backend);
+      if (!m) continue;
+      report_.print({{"workload", workload.name},
+                     {"backend", backend},
+                     {"rows", std::int64_t{batch->rows}},
+                     {"ns_per_cell", m->warm.median * to_ns_per_cell},
+                     {"opencl_share", m->opencl_share},
+                     {"median_ms", m->warm.median * 1e3},
+                     {"spread", m->warm.spread},
+                     {"cold_ms", m->cold * 1e3},
+                     {"cached_ns_per_cell", m->cached.median * to_ns_per_cell},
+                     {"peak_bytes", m->peak_bytes}});
+    }
+  }
+
+  void print_scaling(const Workload& workload, int rows) {
+    std::optional<Batch> small = prepare(workload, {rows, narrow_window});
+    if (!small) return;
+    const bool quadratic = is_quadratic(*small);
+    std::optional<Batch> large;
+    std::optional<Batch> wide;
+    if (!quadratic) {
+      large = prepare(workload, {rows * growth, narrow_window});
+      if (workload.has_window()) wide = prepare(workload, {rows * growth, wide_window});
+    }
+    for (const std::string& backend : args_.backends) {
+      Field cost{"ns_per_cell"};
+      Field share{"opencl_share"};
+      Field time{"time_ratio"};
+      Field memory{"memory_ratio"};
+      Field window{"window_ratio"};
+      if (large) {
+        const std::optional<Measurement> few = run(workload, *small, backend);
+        const std::optional<Measurement> many = few ? run(workload, *large, backend) : few;
+        if (!many) continue;
+        cost.value = few->warm.median * 1e9 / static_cast<double>(small->cells);
+        share.value = few->opencl_share;
+        time.value = many->warm.median / few->warm.median;
+        memory.value = static_cast<double>(many->peak_bytes) / static_cast<double>(few->peak_bytes);
+        if (const auto widened = wide ? run(workload, *wide, backend) : std::nullopt) {
+          window.value = widened->warm.median / many->warm.median;
+        }
+      }
+      report_.print({{"workload", workload.name},
+                     {"backend", backend},
+                     {"rows", std::int64_t{small->rows}},
+                     cost,
+                     share,
+                     time,
+                     memory,
+                     window,
+                     {"quadratic", quadratic}});
+    }
+  }
+
+ private:
+  std::optional<Batch> prepare(const Workload& workload, Size size) {
+    Expected<Batch> batch = make_batch(workload, size, args_.seed);
+    if (batch) return std::move(*batch);
+    const Diagnostic& problem = batch.diagnostic();
+    const bool skip =
+        problem.cause == Diagnostic::Cause::unknown_function && workload.name != custom_name;
+    complain(workload.name, (skip ? "unsupported, so skipped: " : "") + problem.message);
+    failed_ |= !skip;
+    return std::nullopt;
+  }
+
+  std::optional<Measurement> run(const Workload& workload, Batch& batch,
+                                 const std::string& backend) {
+    MeasureOptions options{.engine = {.threads = args_.threads},
+                           .backend = backend_named(backend),
+                           .seconds = args_.seconds,
+                           .time_cached = !args_.scaling};
+    if (args_.has_cache_dir) options.engine.cache_dir = args_.cache_dir;
+    Measurement measurement = measure(batch, options);
+    const std::string subject = workload.name + " on " + backend;
+    if (!measurement.failure.empty()) {
+      complain(subject, measurement.failure);
+      failed_ = true;
+      return std::nullopt;
+    }
+    if (options.backend == Backend::opencl && !measurement.fallback_reason.empty()) {
+      complain(subject, "used the CPU: " + measurement.fallback_reason);
+    }
+    return measurement;
+  }
+
+  const Arguments& args_;
+  Report report_;
+  bool failed_ = false;
+};
+
+ExitStatus run(Arguments args) {
+  if (args.rows.empty()) args.rows = {args.scaling ? Size{}.rows / growth : Size{}.rows};
+  if (args.backends.empty()) {
+    args.backends = {"cpu"};
+    if (!args.scaling) args.backends.insert(args.backends.end(), {"opencl", "auto"});
+  }
+  const std::optional<std::vector<Workload>> workloads = choose_workloads(args);
+  if (!workloads) return exit_bad_usage;
+
+  Benchmark benchmark(args);
+  for (const Workload& workload : *workloads) {
+    if (args.list) {
+      for (const FormulaColumn& formula : workload.formulas) {
+        fmt::print("{:<26}  {}  {}\n", workload.name, formula.column, formula.text);
+      }
+      continue;
+    }
+    for (const int rows : args.rows) {
+      args.scaling ? benchmark.print_scaling(workload, rows)
+                   : benchmark.print_speed(workload, rows);
+    }
+  }
+  return benchmark.failed() ? exit_failed : exit_done;
+}
+
+}  // namespace
+}  // namespace filldown::bench
+
+int main(int argc, char** argv) {
+  using namespace filldown::bench;
+  const auto parsed = parse_arguments(argc, argv);
+  if (const auto* status = std::get_if<ExitStatus>(&parsed)) return *status;
+  try {
+    return run(std::get<Arguments>(parsed));
+  } catch (const std::bad_alloc&) {
+    complain("--rows", "not enough memory");
+    return exit_failed;
+  }
+}

@@ -1,0 +1,157 @@
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "bench/workloads.hpp"
+
+namespace filldown::bench {
+namespace {
+
+Value mixed_value(Inputs& in, Random& random) {
+  switch (random.whole(0, 19)) {
+    case 0: return {};
+    case 1: return Value::of_boolean(random.chance(0.5));
+    case 2: return in.text(random.chance(0.5) ? "12.5" : "none");
+    case 3: return Value::of_error(Error::na);
+    default: return Value::of_number(random.real(-100, 100));
+  }
+}
+
+// The columns that `formula_help` describes.
+void random_columns(Inputs& in) {
+  const int n = in.rows();
+  const std::vector<int> order = in.random('G').distinct(n, n);
+  const auto key = [&](int k) { return in.text(fmt::format("SKU{:07}", k)); };
+
+  for (const char column : {'A', 'B', 'C', 'D'}) in.reals(column, 1, 100);
+  in.wholes('E', 1, 1000);
+  in.wholes('F', 1, 12);
+  in.fill('G', n, [&](Random&, int row) { return Value::of_number(order[row] + 1); });
+  in.wholes('H', 1, n);
+  in.fill('I', [](Random&, int row) { return Value::of_number(row + 1); });
+  in.fill('J', n, [&](Random&, int row) { return key(order[row]); });
+  in.fill('K', [&](Random& r, int) { return key(r.whole(0, n - 1)); });
+  in.reals('L', 0.999, 1.001);
+  in.fill('M', [&](Random& r, int) { return mixed_value(in, r); });
+  in.fill('N', [&](Random& r, int) { return in.text(fmt::format("SKU*{:02}", r.whole(0, 19))); });
+  in.fill('O', [&](Random& r, int) { return key(r.whole(0, 999)); });
+}
+
+// Two adjacent columns whose products neither overflow nor vanish.
+void factors(Inputs& in) {
+  for (const char column : {'A', 'B'}) in.reals(column, 0.999, 1.001);
+}
+
+struct Named {
+  const char* name;
+  const char* text;
+};
+
+// {x} and {y} are ranges of the same shape.
+constexpr Named aggregates[] = {
+    {"sum", "SUM({x})"},         {"count", "COUNT({x})"},
+    {"average", "AVERAGE({x})"}, {"min", "MIN({x})"},
+    {"product", "PRODUCT({x})"}, {"sumsq", "SUMSQ({x})"},
+    {"stdev", "STDEV({x})"},     {"correl", "CORREL({x},{y})"},
+    {"slope", "SLOPE({x},{y})"}, {"sumproduct", "SUMPRODUCT({x},{y})"},
+    {"median", "MEDIAN({x})"},   {"percentile", "PERCENTILE({x},0.9)"},
+    {"large", "LARGE({x},3)"},   {"rank", "RANK(A{r},{x})"},
+};
+
+// {0} and {1} are the first and last columns.
+constexpr Named windows[] = {
+    {"fixed", "${0}$2:${1}${z}"},
+    {"growing", "${0}$2:{1}{r}"},
+    {"shrinking", "{0}{r}:${1}${z}"},
+    {"sliding", "{0}{r}:{1}{w}"},
+};
+
+// [A] is all the data of column A.
+constexpr Named others[] = {
+    {"vlookup_exact", "VLOOKUP(H{r},$G$2:$I${z},3,FALSE)"},
+    {"vlookup_exact_text", "VLOOKUP(K{r},$J$2:$L${z},3,FALSE)"},
+    {"vlookup_sorted", "VLOOKUP(H{r}+0.5,$I$2:$L${z},4)"},
+    {"vlookup_wildcard", "VLOOKUP(N{r},$J$2:$L${z},3,FALSE)"},
+    {"vlookup_text_result", "VLOOKUP(H{r},$G$2:$J${z},4,FALSE)"},
+    {"vlookup_varying_column", "VLOOKUP(H{r},$G$2:$I${z},1+MOD(F{r},3),FALSE)"},
+    {"hlookup_sorted", "HLOOKUP(A{r},$A$2:$D${z},H{r})"},
+    {"lookup_sorted", "LOOKUP(H{r}+0.5,[I],[A])"},
+    {"match_exact", "MATCH(H{r},[G],0)"},
+    {"match_sorted", "MATCH(H{r}+0.5,[I],1)"},
+    {"xmatch_exact_text", "XMATCH(K{r},[J])"},
+    {"xmatch_next_smaller", "XMATCH(H{r}+0.5,[G],-1)"},
+    {"xlookup_exact", "XLOOKUP(H{r},[G],[A])"},
+    {"xlookup_last", "XLOOKUP(E{r},[E],[A],0,0,-1)"},
+    {"xlookup_wildcard", "XLOOKUP(N{r},[J],[A],0,2)"},
+    {"index_match", "INDEX([A],MATCH(K{r},[J],0))"},
+
+    {"countif_equal", "COUNTIF([H],H{r})"},
+    {"countif_less", R"(COUNTIF([A],"<"&B{r}))"},
+    {"countif_growing", "COUNTIF($E$2:E{r},E{r})"},
+    {"countifs_band", R"(COUNTIFS([A],">="&B{r},[A],"<"&B{r}+5))"},
+    {"sumif_equal_text", "SUMIF([O],O{r},[A])"},
+    {"sumif_not_equal", R"(SUMIF([E],"<>"&E{r},[A]))"},
+    {"sumif_wildcard", "SUMIF([O],N{r},[A])"},
+    {"sumif_growing", "SUMIF($E$2:E{r},E{r},$A$2:A{r})"},
+    {"sumifs_three_keys", "SUMIFS([A],[E],E{r},[F],F{r},[O],O{r})"},
+    {"sumifs_band", R"(SUMIFS([C],[A],">="&B{r},[A],"<"&B{r}+5))"},
+    {"sumifs_key_and_band", R"(SUMIFS([C],[F],F{r},[A],">="&B{r},[A],"<"&B{r}+5))"},
+    {"averageif_greater", R"(AVERAGEIF([A],">"&B{r},[C]))"},
+    {"averageifs_two_keys", "AVERAGEIFS([A],[E],E{r},[F],F{r})"},
+    {"maxifs_equal", "MAXIFS([A],[E],E{r})"},
+    {"minifs_band", R"(MINIFS([C],[A],">="&B{r},[A],"<"&B{r}+5))"},
+    {"sumproduct_equal", "SUMPRODUCT(([E]=E{r})*[A])"},
+
+    {"whole_column_sum", "A{r}/SUM(A:A)"},
+    {"whole_column_vlookup", "VLOOKUP(H{r},G:I,3,FALSE)"},
+    {"whole_column_sumif", "SUMIF(E:E,E{r},A:A)"},
+
+    {"recurrence_linear", "P{p}*0.94+A{r}*0.06"},
+    {"recurrence_branching", "IF(P{p}>500,0,P{p}+SQRT(A{r}))"},
+    {"recurrence_with_lookup", "P{p}*0.5+VLOOKUP(H{r},$G$2:$I${z},3,FALSE)"},
+    {"recurrence_growing_max", "MAX($P$1:P{p})+A{r}"},
+};
+
+std::string range(const Named& window, std::string_view first, std::string_view last) {
+  return substitute(substitute(window.text, "{0}", first), "{1}", last);
+}
+
+Workload window_shape(const Named& aggregate, const Named& window, bool wide) {
+  const std::string text =
+      substitute(substitute(aggregate.text, "{x}", range(window, "A", wide ? "B" : "A")), "{y}",
+                 range(window, "C", wide ? "D" : "C"));
+  Workload shape = custom_workload(
+      fmt::format("{}_{}{}", aggregate.name, window.name, wide ? "_wide" : ""), {text});
+  if (text.starts_with("PRODUCT")) shape.fill = factors;
+  return shape;
+}
+
+}  // namespace
+
+Workload custom_workload(std::string name, const std::vector<std::string>& formulas) {
+  Workload workload{.name = std::move(name), .fill = random_columns};
+  char column = 'P';
+  for (const std::string& text : formulas) workload.formulas.push_back({column++, text});
+  return workload;
+}
+
+std::vector<Workload> range_shapes() {
+  std::vector<Workload> shapes;
+  for (const Named& aggregate : aggregates) {
+    for (const Named& window : windows) {
+      for (const bool wide : {false, true}) shapes.push_back(window_shape(aggregate, window, wide));
+    }
+  }
+  for (const Named& shape : others) {
+    std::string text = shape.text;
+    for (char column = 'A'; column < 'P'; ++column) {
+      text =
+          substitute(text, fmt::format("[{}]", column), fmt::format("${0}$2:${0}${{z}}", column));
+    }
+    shapes.push_back(custom_workload(shape.name, {text}));
+  }
+  shapes.push_back(custom_workload("recurrence_mutual", {"Q{p}*0.5+A{r}", "P{r}*0.25+B{r}"}));
+  return shapes;
+}
+
+}  // namespace filldown::bench
