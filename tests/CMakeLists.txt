@@ -21,7 +21,19 @@ function(filldown_test name)
     ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
 endfunction()
 
-file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
+# The system's Python comes first, for it is the one that sees the distribution's modules.
+find_program(FILLDOWN_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# Runs the *_test.py files in a folder of tests/ as the test <name>_python.
+function(filldown_python_test name)
+  add_test(NAME ${name}_python COMMAND ${FILLDOWN_PYTHON} -B -m unittest discover
+    --start-directory ${PROJECT_SOURCE_DIR}/tests/${name} --pattern *_test.py)
+  set_tests_properties(${name}_python PROPERTIES TIMEOUT 1200 ENVIRONMENT
+    "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;FILLDOWN_BUILD_DIR=${PROJECT_BINARY_DIR}")
+endfunction()
+
+file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  */*_test.cpp */CMakeLists.txt)
 list(TRANSFORM tests REPLACE "/.*" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
 foreach(folder IN LISTS folders)

@@ -1,0 +1,87 @@
+"""Writes a sample loan book, recalculates it through OpenCL and on the CPU, and compares."""
+
+import argparse
+import json
+import random
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+
+INPUTS = ["Amount", "Yearly rate", "Months", "Income"]
+# {r} is the formula's row and {z} the last one.
+FORMULAS = {
+    "Payment": "=ROUND(PMT(B{r}/12,C{r},-A{r}),2)",
+    "Interest": "=E{r}*C{r}-A{r}",
+    "Share of income": "=IFERROR(12*E{r}/D{r},1)",
+    "Default risk": "=NORMSDIST((LN(G{r})-0.5)/0.8)",
+    "Expected loss": "=IF(H{r}>0.02,0.45,0.3)*H{r}*A{r}",
+    "Lent so far": "=SUM($A$2:A{r})",
+    "Against average": "=A{r}/AVERAGE($A$2:$A${z})",
+}
+
+
+def write_loan_book(path: Path, loans: int) -> None:
+    """The formula cells hold no values. One borrower in fifty states no income."""
+    draw = random.Random(1)
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet("Loans")
+        sheet.set_column(0, len(INPUTS) + len(FORMULAS) - 1, 16)
+        sheet.write_row(0, 0, [*INPUTS, *FORMULAS], book.add_format({"bold": True}))
+        for row in range(1, loans + 1):
+            amount = draw.randrange(10_000, 400_000, 500)
+            rate = draw.randrange(200, 900) / 10_000
+            months = 12 * draw.randint(5, 30)
+            income = None if draw.random() < 0.02 else draw.randrange(30_000, 200_000, 100)
+            sheet.write_row(row, 0, [amount, rate, months, income])
+            for column, formula in enumerate(FORMULAS.values(), start=len(INPUTS)):
+                sheet.write_formula(row, column, formula.format(r=row + 1, z=loans + 1), None, "")
+
+
+def recalculate(program: Path, source: Path, backend: str) -> dict[str, Any]:
+    report = source.with_name(f"report-{backend}.json")
+    output = source.with_name(f"{source.stem}-{backend}.xlsx")
+    options = ["--backend", backend, "--report", str(report)]
+    subprocess.run([program, "recalc", source, "-o", output, *options], check=True)
+    figures: dict[str, Any] = json.loads(report.read_text())
+    return figures
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=Path, help="the filldown program")
+    parser.add_argument("folder", type=Path, help="where the workbooks and reports go")
+    parser.add_argument("--rows", type=int, default=20_000)
+    args = parser.parse_args()
+
+    args.folder.mkdir(parents=True, exist_ok=True)
+    source = args.folder / "loans.xlsx"
+    print(f"Writing {source}: {args.rows:,} loans, {len(FORMULAS)} formula columns", flush=True)
+    write_loan_book(source, args.rows)
+    subprocess.run([args.program, "devices"], check=True)
+
+    runs = {
+        "OpenCL": recalculate(args.program, source, "opencl"),
+        "OpenCL again": recalculate(args.program, source, "opencl"),
+        "CPU": recalculate(args.program, source, "cpu"),
+    }
+    print(f"\n{'Run':<14}{'OpenCL cells':>13}{'CPU cells':>11}{'Programs built':>16}", end="")
+    print(f"{'Load ms':>9}{'Recalc ms':>11}{'Save ms':>9}")
+    for name, run in runs.items():
+        cells = run["cells"]
+        print(f"{name:<14}{cells['opencl']:>13,}{cells['cpu']:>11,}", end="")
+        print(f"{run['programs']['built']:>16}{run['load_ms']:>9.1f}", end="")
+        print(f"{run['recalc_ms']:>11.1f}{run['save_ms']:>9.1f}")
+    print("\nAn OpenCL run's time includes starting the driver and building or loading programs.")
+    print(f"For the plans and kernels: {args.program} explain {source}")
+
+    if runs["OpenCL"]["cells"]["opencl"] == 0:
+        print("Nothing ran through OpenCL.", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,5 @@
+if(FILLDOWN_BUILD_PROGRAMS)
+  filldown_test(bench)
+  target_link_libraries(test_bench PRIVATE filldown_workloads)
+  filldown_python_test(bench)
+endif()

@@ -1,0 +1,76 @@
+"""filldown-bench, run as a user would."""
+
+import json
+import os
+import subprocess
+import unittest
+from pathlib import Path
+
+PROGRAM = Path(os.environ["FILLDOWN_BUILD_DIR"], "filldown-bench")
+
+
+def bench(*args):
+    command = [PROGRAM, "--seconds=0", *args]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+class Command(unittest.TestCase):
+    def records(self, *args):
+        done = bench("--json", *args)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def test_prints_a_line_for_each_workload_and_back_end(self):
+        records = self.records("--backend", "cpu,opencl", "--rows", "3000", "arith", "chain")
+        self.assertEqual(
+            [(r["workload"], r["backend"], r["rows"], r["opencl_share"]) for r in records],
+            [
+                ("arith", "cpu", 3000, 0),
+                ("arith", "opencl", 3000, 1),
+                ("chain", "cpu", 3000, 0),
+                ("chain", "opencl", 3000, 1),
+            ],
+        )
+        chain = records[2]
+        self.assertAlmostEqual(chain["ns_per_cell"] * 3000 * 8 / 1e6, chain["median_ms"])
+
+    def test_every_workload_and_shape_passes_its_check_or_is_reported_unsupported(self):
+        names = {line.split()[0] for line in bench("--list", "*").stdout.splitlines()}
+        done = bench("*", "--json", "--backend=cpu", "--rows=150", "--window=40")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        ran = {json.loads(line)["workload"] for line in done.stdout.splitlines()}
+        skipped = {line.split(": ")[1] for line in done.stderr.splitlines()}
+        self.assertIn("arith", ran)
+        self.assertEqual(ran | skipped, names)
+
+    def test_times_any_formulas_at_each_size(self):
+        formulas = ["--formula", "M{r}+P{p}", "--formula", "P{r}&O{r}"]
+        records = self.records(*formulas, "--rows=10,20", "--backend=cpu")
+        self.assertEqual([r["rows"] for r in records], [10, 20])
+
+    def test_scaling_gives_a_window_ratio_only_for_sliding_ranges(self):
+        growing, sliding = self.records("--scaling", "--rows=300", "min_growing", "min_sliding")
+        self.assertFalse(growing["quadratic"])
+        self.assertGreater(growing["memory_ratio"], 0)
+        self.assertIsNone(growing["window_ratio"])
+        self.assertGreater(sliding["window_ratio"], 0)
+
+    def test_scaling_flags_a_quadratic_formula_instead_of_timing_it(self):
+        formula = "SUMPRODUCT(ABS($A$2:$A${z}-A{r}))"
+        (record,) = self.records("--scaling", "--formula", formula)
+        self.assertTrue(record["quadratic"])
+        self.assertIsNone(record["time_ratio"])
+
+    def test_a_bad_formula_is_bad_input(self):
+        for formula in ["A{r}+", "NO_SUCH_FUNCTION(1)", "P{r}+1"]:
+            with self.subTest(formula):
+                done = bench("--formula", formula, "--rows=10", "--backend=cpu")
+                self.assertEqual((done.returncode, done.stdout), (1, ""))
+                self.assertIn("formula", done.stderr)
+
+    def test_bad_usage_exits_with_2(self):
+        for args in [["no_such_workload"], ["--rows=0"], ["--backend=abacus"], ["--unknown"]]:
+            with self.subTest(args):
+                done = bench(*args)
+                self.assertEqual(done.returncode, 2)
+                self.assertTrue(done.stderr)

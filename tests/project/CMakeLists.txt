@@ -1,0 +1,1 @@
+filldown_python_test(project)
