@@ -1,0 +1,72 @@
+#include "functions/context.hpp"
+
+namespace filldown::functions {
+namespace {
+
+constexpr Value not_calculated = Value::of_error(Error::getting_data);
+
+// Narrows `size` positions from `first` to the one that is `own`.
+bool narrow(std::int32_t& first, std::int32_t& size, std::int32_t own) {
+  if (size == 1) return true;
+  if (own < first || own >= first + size) return false;
+  first = own;
+  size = 1;
+  return true;
+}
+
+}  // namespace
+
+bool Context::may_read(const Area& area, bool is_foreseen) const {
+  if (is_foreseen) return true;
+  if (!needed && !cells.is_calculated(area)) needed = area;
+  return !needed;
+}
+
+Value Context::read(Cell cell, bool is_foreseen) const {
+  if (!may_read({cell.sheet, cell.row, cell.column, 1, 1}, is_foreseen)) return not_calculated;
+  return read_cell(cells, cell);
+}
+
+Array Context::read(const Area& area, bool is_foreseen) const {
+  if (may_read(area, is_foreseen)) return Array(HeldRange(cells, area, pool));
+  return {kernel::Range{.rows = area.rows, .columns = area.columns}, nullptr};
+}
+
+std::optional<Area> Context::intersect(const Area& area) const {
+  Area cell = area;
+  if (!narrow(cell.row, cell.rows, own.row) || !narrow(cell.column, cell.columns, own.column)) {
+    return {};
+  }
+  return cell;
+}
+
+Operand Context::values(const Operand& operand, bool as_array) const {
+  if (operand.is_value()) return operand;
+  if (const Array* array = operand.array(); array != nullptr && array->size() > 1) return operand;
+  if (const Areas* areas = operand.areas(); areas != nullptr && as_array && areas->is_single()) {
+    const Area& area = areas->first();
+    if (area.rows > 1 || area.columns > 1) return read(area, areas->is_foreseen());
+  }
+  if (const ReferenceArray* references = operand.references()) {
+    const Extent& extent = references->extent;
+    return make_array(extent.rows, extent.columns, [&](int row, int column) {
+      return first_value(references->items[row * extent.columns + column], true);
+    });
+  }
+  return first_value(operand, as_array);
+}
+
+Value Context::first_value(const Operand& operand, bool as_array) const {
+  if (operand.is_value()) return operand.value();
+  if (const Areas* areas = operand.areas(); areas != nullptr && areas->is_single()) {
+    const std::optional<Area> area = as_array ? areas->first() : intersect(areas->first());
+    if (area) return read(Cell{area->sheet, area->row, area->column}, areas->is_foreseen());
+  }
+  if (const Array* array = operand.array()) return array->at(0, 0);
+  if (const ReferenceArray* references = operand.references()) {
+    return first_value(references->items.front(), true);
+  }
+  return Value::of_error(Error::value);
+}
+
+}  // namespace filldown::functions
