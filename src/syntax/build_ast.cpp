@@ -1,16 +1,17 @@
 // Tokens to a tree. The formula is built first, and then each definition that it reaches, so that
 // neither nesting nor chains of names cost stack.
 
-#include <algorithm>
 #include <list>
 #include <map>
 
 #include "filldown/engine.hpp"
 #include "functions/registry.hpp"
 #include "syntax/ast.hpp"
+#include "syntax/ast_writer.hpp"
 #include "syntax/dependency_order.hpp"
 #include "syntax/limits.hpp"
 #include "syntax/references.hpp"
+#include "syntax/scope.hpp"
 #include "syntax/spelling.hpp"
 #include "syntax/token_tree.hpp"
 
@@ -20,9 +21,6 @@ namespace {
 
 using Cause = Diagnostic::Cause;
 using functions::Function;
-
-// Excel's mark on the variables of LET and LAMBDA.
-constexpr std::string_view variable_prefix = "_XLPM.";
 
 // The formula, or the definition of a name that it uses.
 struct Source {
@@ -50,26 +48,6 @@ struct Frame {
 };
 using Form = Frame::Form;
 
-struct Declaration {
-  std::string_view name;
-  bool is_optional = false;
-};
-
-// `[x]` reads as a table's column until it turns out to be a lambda's parameter.
-std::optional<Declaration> declaration_of(const Token& token) {
-  Declaration declared;
-  if (const auto* name = std::get_if<Name>(&token.item)) {
-    if (name->sheet == Reference::own_sheet) declared.name = name->name;
-  } else if (const auto* column = std::get_if<TableReference>(&token.item)) {
-    if (*column == TableReference{.first_column = column->first_column}) {
-      declared = {column->first_column, true};
-    }
-  }
-  declared.is_optional |= remove_prefix(declared.name, "_XLOP.");
-  remove_prefix(declared.name, variable_prefix);
-  return declared.name.empty() ? std::nullopt : std::optional(declared);
-}
-
 std::string arity_of(const Function& function) {
   const int least = functions::min_arguments(function);
   const int most =
@@ -85,32 +63,34 @@ std::string arity_of(const Function& function) {
 class Builder {
  public:
   Builder(const CompileOptions& options, const functions::Registry& registry)
-      : options_(options), registry_(registry) {
-    ast_.registry = &registry;
-    ast_.dialect = options.dialect;
-    ast_.is_array_formula = options.array;
-  }
+      : options_(options), registry_(registry) {}
 
   Expected<Ast> build(std::span<const Token> tokens) && {
     auto tree = TokenTree::of(tokens);
     if (!tree) return tree.diagnostic();
     token_count_ = tokens.size();
-    ast_.nodes.reserve(tokens.size());
     sources_.push_back({.sheet = options_.cell.sheet, .tree = *std::move(tree)});
     for (Source& source : sources_) {  // Building one may append others.
       source_ = &source;
       if (in_definition() && source.uses.empty()) continue;
       if (!build_source()) return diagnostic_;
     }
+    Ast& ast = out_.ast();
+    ast.registry = &registry_;
+    ast.dialect = options_.dialect;
+    ast.is_array_formula = options_.array;
+    ast.root = sources_.front().root;
     for (const Source& source : sources_) {
-      for (const NodeId use : source.uses) ast_.nodes[use].index = source.root;
+      for (const NodeId use : source.uses) {
+        ast.nodes[use].index = source.root;
+        ast.nodes[use].as_array = true;
+      }
     }
-    ast_.root = sources_.front().root;
-    const auto order = dependency_order(ast_, positions_);
+    const auto order = dependency_order(ast, out_.positions());
     if (!order) return order.diagnostic();
-    resize_summed_ranges(ast_, options_.cell);
-    ast_.precedents = find_precedents(ast_, *order, options_.cell);
-    return std::move(ast_);
+    resize_summed_ranges(ast, options_.cell);
+    ast.precedents = find_precedents(ast, *order, options_.cell);
+    return std::move(ast);
   }
 
  private:
@@ -118,6 +98,11 @@ class Builder {
   bool in_definition() const { return source_ != &sources_.front(); }
   std::size_t position() const {
     return in_definition() ? source_->position : tree().position(token_);
+  }
+
+  void move_to(std::int32_t token) {
+    token_ = token;
+    out_.set_position(position());
   }
 
   bool refuse(Cause cause, const std::string& message) {
@@ -132,18 +117,18 @@ class Builder {
       Frame& frame = frames_.back();
       ok = frame.next < frame.operands.size() ? advance(frame) : leave(frame);
     }
-    if (ok) source_->root = pop_result();
+    if (ok) source_->root = out_.pop();
     return ok;
   }
 
   bool enter(std::int32_t token) {
-    token_ = token;
+    move_to(token);
     return std::visit([this](const auto& item) { return visit(item); }, tree()[token].item);
   }
 
   bool open(Form form, const Function* function = nullptr) {
     frames_.push_back(
-        {form, token_, function, tree().operands(token_), 0, results_.size(), bindings_.size()});
+        {form, token_, function, tree().operands(token_), 0, out_.height(), scope_.mark()});
     return true;
   }
 
@@ -161,56 +146,42 @@ class Builder {
   }
 
   bool declare(const Frame& frame, std::int32_t token) {
-    token_ = token;
+    move_to(token);
     const auto declared = declaration_of(tree()[token]);
     if (!declared || (declared->is_optional && frame.form == Form::let)) {
       return refuse(Cause::malformed, "expected the name of a variable");
     }
-    std::vector<NodeId>& definitions = scope_[upper_case(declared->name)];
-    if (std::ranges::count(std::span(bindings_).subspan(frame.first_binding), &definitions) > 0) {
-      return refuse(Cause::malformed, std::string(declared->name) + " is declared twice");
-    }
-    if (frame.form == Form::lambda) push_parameter(declared->name, declared->is_optional);
-    definitions.push_back(frame.form == Form::let ? pop_result() : results_.back());
-    bindings_.push_back(&definitions);
-    return true;
+    if (frame.form == Form::lambda) out_.parameter(declared->name, declared->is_optional);
+    const NodeId definition = frame.form == Form::let ? out_.pop() : out_.top();
+    return scope_.bind(declared->name, definition, frame.first_binding) ||
+           refuse(Cause::malformed, std::string(declared->name) + " is declared twice");
   }
 
   bool leave(const Frame& frame) {
-    token_ = frame.token;
-    const std::size_t count = results_.size() - frame.first_result;
+    move_to(frame.token);
+    const std::size_t count = out_.height() - frame.first_result;
     switch (frame.form) {
       case Form::transparent:
       case Form::let: break;
-      case Form::call: push_call(*frame.function, count); break;
-      case Form::apply: push({.kind = NodeKind::apply}, count); break;
-      case Form::lambda: push({.kind = NodeKind::lambda}, count); break;
-      case Form::array:
-        push({.kind = NodeKind::array,
-              .index = std::get<ArrayConstant>(tree()[token_].item).columns},
-             count);
-        break;
+      case Form::call: out_.call(*frame.function, count); break;
+      case Form::apply: out_.apply(count); break;
+      case Form::lambda: out_.lambda(count); break;
+      case Form::array: out_.array(std::get<ArrayConstant>(tree()[token_].item)); break;
     }
-    for (; bindings_.size() > frame.first_binding; bindings_.pop_back()) {
-      bindings_.back()->pop_back();
-    }
+    scope_.unbind(frame.first_binding);
     frames_.pop_back();
     return true;
   }
 
-  bool visit(double x) { return push_constant(Value::of_number(x + 0.0)); }
-  bool visit(bool x) { return push_constant(Value::of_boolean(x)); }
-  bool visit(Error error) { return push_constant(Value::of_error(error)); }
-  bool visit(Missing /*empty*/) { return push({.kind = NodeKind::missing}); }
+  bool visit(double x) { return out_.constant(Value::of_number(x + 0.0)); }
+  bool visit(bool x) { return out_.constant(Value::of_boolean(x)); }
+  bool visit(const std::string& text) { return out_.text(text); }
+  bool visit(Error error) { return out_.constant(Value::of_error(error)); }
+  bool visit(Missing /*empty*/) { return out_.missing(); }
   bool visit(ArrayConstant /*shape*/) { return open(Form::array); }
 
-  bool visit(const std::string& text) {
-    ast_.texts.push_back(text);
-    return push({.kind = NodeKind::text, .index = static_cast<NodeId>(ast_.texts.size() - 1)});
-  }
-
   bool visit(const Reference& reference) {
-    return push_reference(in_definition() ? wrapped(reference, options_.cell) : reference);
+    return out_.reference(in_definition() ? wrapped(reference, options_.cell) : reference);
   }
 
   bool visit(Operator op) {
@@ -253,7 +224,7 @@ class Builder {
       }
     }
     open(Form::apply);
-    if (const auto definition = find_variable(name)) return push_variable(name, *definition);
+    if (const auto definition = scope_.find(name)) return out_.variable(name, *definition);
     if (const auto pushed = push_defined_name(name, source_->sheet)) return *pushed;
     return refuse(Cause::unknown_function, "unknown function " + std::string(name));
   }
@@ -262,10 +233,10 @@ class Builder {
     std::string_view name = token.name;
     const bool is_function = remove_prefix(name, "_XLETA.");
     if (!is_function) {
-      if (!remove_prefix(name, variable_prefix)) remove_prefix(name, "_XLOP.");
+      if (!remove_prefix(name, variable_prefix)) remove_prefix(name, optional_prefix);
       const bool is_qualified = token.sheet != Reference::own_sheet;
-      if (const auto definition = find_variable(name); definition && !is_qualified) {
-        return push_variable(name, *definition);
+      if (const auto definition = scope_.find(name); definition && !is_qualified) {
+        return out_.variable(name, *definition);
       }
       if (const auto pushed =
               push_defined_name(name, is_qualified ? token.sheet : source_->sheet)) {
@@ -285,12 +256,6 @@ class Builder {
 
   const Function* find_function(std::string_view name) const {
     return registry_.find(is_keyword(name, "SINGLE") ? "@" : upper_case(name));
-  }
-
-  std::optional<NodeId> find_variable(std::string_view name) const {
-    const auto found = scope_.find(upper_case(name));
-    if (found == scope_.end() || found->second.empty()) return {};
-    return found->second.back();
   }
 
   std::optional<Table> find_table(std::string_view name) const {
@@ -319,12 +284,12 @@ class Builder {
 
   bool push_as_lambda(const Function& function) {
     const int count = arguments_offered(function);
-    const auto first = static_cast<NodeId>(ast_.nodes.size());
+    const auto first = static_cast<NodeId>(out_.ast().nodes.size());
     const auto name = [](int i) { return "x_" + std::to_string(i + 1); };
-    for (int i = 0; i < count; ++i) push_parameter(name(i), false);
-    for (int i = 0; i < count; ++i) push_variable(name(i), first + i);
-    push_call(function, count);
-    return push({.kind = NodeKind::lambda}, count + 1);
+    for (int i = 0; i < count; ++i) out_.parameter(name(i), false);
+    for (int i = 0; i < count; ++i) out_.variable(name(i), first + i);
+    out_.call(function, count);
+    return out_.lambda(count + 1);
   }
 
   // Empty if there is no such name.
@@ -348,67 +313,20 @@ class Builder {
     }
     // A name for cells is those cells, so that all that holds for plain references holds for it.
     if (const auto* cells = std::get_if<Reference>(&source->owned_tokens.back().item)) {
-      return push_reference(wrapped(*cells, options_.cell));
+      return out_.reference(wrapped(*cells, options_.cell));
     }
-    push_variable(name, 0);
-    ast_.nodes.back().as_array = true;
-    source->uses.push_back(results_.back());
+    out_.variable(name, 0);
+    source->uses.push_back(out_.top());
     return true;
   }
 
   bool push_table(const Table& table, const TableReference& part) {
     const auto cells = cells_of(table, part);
-    return cells ? push_reference(*cells) : visit(Error::ref);
-  }
-
-  bool push_constant(Value value) { return push({.kind = NodeKind::constant, .value = value}); }
-
-  bool push_reference(const Reference& reference) {
-    ast_.references.push_back(ordered(reference));
-    return push(
-        {.kind = NodeKind::reference, .index = static_cast<NodeId>(ast_.references.size() - 1)});
-  }
-
-  bool push_variable(std::string_view name, NodeId definition) {
-    return push_named({.kind = NodeKind::variable, .index = definition}, name);
-  }
-
-  bool push_parameter(std::string_view name, bool is_optional) {
-    return push_named({.kind = NodeKind::parameter, .index = is_optional ? 1 : 0}, name);
-  }
-
-  bool push_named(const Node& node, std::string_view name) {
-    ast_.labels.push_back({static_cast<NodeId>(ast_.nodes.size()), std::string(name)});
-    return push(node);
-  }
-
-  bool push_call(const Function& function, std::size_t arguments) {
-    ast_.is_volatile |= function.is_volatile;
-    return push({.kind = NodeKind::call, .function = &function}, arguments);
-  }
-
-  // Replaces the last results with a node whose children they are.
-  bool push(Node node, std::size_t children = 0) {
-    node.first_child = static_cast<std::int32_t>(ast_.child_ids.size());
-    node.child_count = static_cast<std::int32_t>(children);
-    ast_.child_ids.insert(ast_.child_ids.end(), results_.end() - node.child_count, results_.end());
-    results_.resize(results_.size() - children);
-    results_.push_back(static_cast<NodeId>(ast_.nodes.size()));
-    ast_.nodes.push_back(node);
-    positions_.push_back(position());
-    return true;
-  }
-
-  NodeId pop_result() {
-    const NodeId id = results_.back();
-    results_.pop_back();
-    return id;
+    return cells ? out_.reference(*cells) : visit(Error::ref);
   }
 
   const CompileOptions& options_;
   const functions::Registry& registry_;
-  Ast ast_;
-  std::vector<std::size_t> positions_;  // Of each node.
   Diagnostic diagnostic_;
 
   std::list<Source> sources_;
@@ -418,10 +336,8 @@ class Builder {
   Source* source_ = nullptr;
   std::int32_t token_ = 0;
   std::vector<Frame> frames_;
-  std::vector<NodeId> results_;
-  // For each variable's name, its definitions, the innermost last; and which were pushed, in order.
-  std::map<std::string, std::vector<NodeId>> scope_;
-  std::vector<std::vector<NodeId>*> bindings_;
+  Scope scope_;
+  AstWriter out_;
 };
 
 }  // namespace

@@ -17,9 +17,13 @@ constexpr std::string_view english_separators =
 struct Pending {
   Operator op = Operator::parentheses;
   std::size_t position = 0;
-  bool is_call = false;
+  int precedence = spelling_of(op).precedence;
+  // Whether the nearest open parenthesis, this one included, belongs to a call.
+  bool in_call = false;
   std::string_view function = {};
   std::int32_t separators = 0;
+
+  bool is_open_call() const { return in_call && precedence < lowest_precedence; }
 };
 
 bool is_one_cell(const Reference& r) {
@@ -68,6 +72,8 @@ class Parser {
 
   char separator() const { return in_.is(Notation::open_formula) ? ';' : ','; }
 
+  bool in_call() const { return !pending_.empty() && pending_.back().in_call; }
+
   bool read_operand() {
     switch (in_.peek()) {
       case '-': return read_prefix(Operator::negate);
@@ -81,12 +87,14 @@ class Parser {
     if (in_.peek() == '"') return scan_text(in_);
     if (in_.peek() == '{') return scan_array(in_);
     const bool ends_argument = in_.peek() == separator() || in_.peek() == ')';
-    if (ends_argument && !pending_.empty() && pending_.back().is_call) return in_.emit(Missing{});
+    if (ends_argument && !pending_.empty() && pending_.back().is_open_call())
+      return in_.emit(Missing{});
     return scan_operand(in_);
   }
 
   bool read_prefix(Operator op) {
-    pending_.push_back({op, in_.at++});
+    pending_.push_back(
+        {.op = op, .position = in_.at++, .in_call = op != Operator::parentheses && in_call()});
     return true;
   }
 
@@ -109,7 +117,7 @@ class Parser {
     in_.skip_spaces();
     wants_operand_ = !in_.accept(')');
     if (!wants_operand_) return in_.emit(Call{std::string(function), 0});
-    pending_.push_back({.position = in_.start, .is_call = true, .function = function});
+    pending_.push_back({.position = in_.start, .in_call = true, .function = function});
     return true;
   }
 
@@ -118,6 +126,7 @@ class Parser {
     if (in_.accept(')')) return close();
     if (in_.accept(separator())) return read_separator();
     if (in_.accept('%')) return emit_postfix(Operator::percent);
+    if (in_.is(Notation::open_formula) && read_infix_call()) return true;
     if (may_refer(in_.tokens.back())) {
       if (!after_space && in_.accept('#')) return emit_postfix(Operator::spill);
       if (!after_space && in_.accept('(')) return open_call("");
@@ -150,7 +159,24 @@ class Parser {
 
   bool push_infix(Operator op) {
     reduce(spelling_of(op).precedence);
-    pending_.push_back({op, in_.start});
+    pending_.push_back({.op = op, .position = in_.start, .in_call = in_call()});
+    wants_operand_ = true;
+    return true;
+  }
+
+  // LibreOffice saves `(a)AND(b)` as it was typed.
+  bool read_infix_call() {
+    const auto function = take_function();
+    if (!function || !(is_keyword(*function, "AND") || is_keyword(*function, "OR"))) {
+      in_.at = in_.start;
+      return false;
+    }
+    reduce();
+    pending_.push_back({.position = in_.start,
+                        .precedence = lowest_precedence,
+                        .in_call = in_call(),
+                        .function = *function});
+    --in_.at;  // The parenthesis is the second operand's.
     wants_operand_ = true;
     return true;
   }
@@ -162,11 +188,9 @@ class Parser {
 
   // Between a call's parentheses it ends an argument; elsewhere it joins references.
   bool read_separator() {
-    const auto open = std::find_if(pending_.rbegin(), pending_.rend(),
-                                   [](const Pending& p) { return p.op == Operator::parentheses; });
-    if (open != pending_.rend() && open->is_call) {
-      ++open->separators;
+    if (in_call()) {
       reduce();
+      ++pending_.back().separators;
       wants_operand_ = true;
       return true;
     }
@@ -183,15 +207,19 @@ class Parser {
     if (pending_.empty()) return in_.refuse("this parenthesis was never opened", in_.start);
     const Pending open = pending_.back();
     pending_.pop_back();
-    if (!open.is_call) return in_.emit(Operator::parentheses, open.position);
+    if (!open.in_call) return in_.emit(Operator::parentheses, open.position);
     return in_.emit(Call{std::string(open.function), open.separators + 1}, open.position);
   }
 
   // Emits the waiting operators that bind at least so tightly, back to the nearest parenthesis.
-  void reduce(int precedence = 1) {
-    while (!pending_.empty() && spelling_of(pending_.back().op).precedence >= precedence) {
+  void reduce(int precedence = lowest_precedence) {
+    while (!pending_.empty() && pending_.back().precedence >= precedence) {
       const Pending& last = pending_.back();
-      if (last.op != Operator::range || !join_cells()) in_.emit(last.op, last.position);
+      if (!last.function.empty()) {
+        in_.emit(Call{std::string(last.function), 2}, last.position);
+      } else if (last.op != Operator::range || !join_cells()) {
+        in_.emit(last.op, last.position);
+      }
       pending_.pop_back();
     }
   }

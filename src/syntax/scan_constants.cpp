@@ -58,6 +58,13 @@ std::optional<Error> take_error(Scanner& in) {
     const auto error = static_cast<Error>(code);
     if (in.accept_keyword(to_string(error))) return error;
   }
+  // LibreOffice's own errors, such as #ERR502!, have no counterparts.
+  const std::size_t first = in.at;
+  if (in.is(Notation::open_formula) && in.accept_keyword("#ERR") &&
+      !in.take_while(is_digit).empty() && in.accept('!')) {
+    return Error::value;
+  }
+  in.at = first;
   return {};
 }
 

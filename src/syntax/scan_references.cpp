@@ -253,6 +253,9 @@ bool scan_open_formula_reference(Scanner& in) {
 bool scan_open_formula_operand(Scanner& in) {
   if (in.peek() == '[') return scan_open_formula_reference(in);
   if (in.accept_keyword("$$")) return scan_name(in, own_sheet);
+  in.accept('$');
+  if (in.take_word().ends_with('.') && in.accept_keyword("#REF!")) return in.emit(Error::ref);
+  in.at = in.start;
   if (in.peek() != '$' && in.peek() != '\'') return scan_unqualified(in);
   if (in.peek() == '\'' && take_quoted(in) && in.peek() != '.' && in.peek() != '#') {
     return in.refuse("row and column labels are not supported", in.start,

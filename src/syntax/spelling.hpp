@@ -39,6 +39,9 @@ struct OperatorSpelling {
   int precedence;
 };
 
+// Of LibreOffice's `(a)AND(b)`. Only an open parenthesis has less.
+inline constexpr int lowest_precedence = 1;
+
 inline constexpr int operator_count = static_cast<int>(Operator::spill) + 1;
 
 const OperatorSpelling& spelling_of(Operator op);

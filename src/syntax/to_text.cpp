@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "functions/function.hpp"
+#include "functions/registry.hpp"
 #include "syntax/ast.hpp"
 #include "syntax/spelling.hpp"
 
@@ -34,14 +34,14 @@ std::string sheets_text(const Reference& reference) {
   return name(reference.sheet) + ':' + name(reference.last_sheet) + '!';
 }
 
-std::optional<Operator> operator_of(const Node& node) {
+std::optional<Operator> operator_of(const Ast& ast, const Node& node) {
   if (node.kind != NodeKind::call) return {};
   if (node.function->name == nullptr) {
     return node.function->body == "add_snapped" ? Operator::add : Operator::subtract;
   }
   for (int i = 0; i < operator_count; ++i) {
     const auto op = static_cast<Operator>(i);
-    if (spelling_of(op).function == node.function->name) return op;
+    if (ast.registry->find(spelling_of(op).function) == node.function) return op;
   }
   return {};
 }
@@ -60,7 +60,7 @@ class Printer {
   void print(NodeId id, int precedence = 0) {
     const Node& node = ast_[id];
     const auto children = ast_.children(node);
-    const auto op = operator_of(node);
+    const auto op = operator_of(ast_, node);
     if (!op) return print_operand(id);
     const OperatorSpelling& spelling = spelling_of(*op);
     // A bare union would read as two arguments.

@@ -1,0 +1,85 @@
+// Appends nodes to a tree, as a stack machine would.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "functions/function.hpp"
+#include "syntax/ast.hpp"
+#include "syntax/references.hpp"
+
+namespace filldown::syntax {
+
+class AstWriter {
+ public:
+  Ast& ast() { return ast_; }
+  // Where each node came from, for diagnostics.
+  std::span<const std::size_t> positions() const { return positions_; }
+  void set_position(std::size_t position) { position_ = position; }
+
+  std::size_t height() const { return stack_.size(); }
+  NodeId top() const { return stack_.back(); }
+  NodeId pop() {
+    const NodeId id = top();
+    stack_.pop_back();
+    return id;
+  }
+
+  // Each of these pops a node's children, pushes the node and returns true.
+
+  bool constant(Value value) { return push({.kind = NodeKind::constant, .value = value}); }
+  bool missing() { return push({.kind = NodeKind::missing}); }
+  bool text(const std::string& text) {
+    return push({.kind = NodeKind::text, .index = append(ast_.texts, text)});
+  }
+  bool reference(const Reference& cells) {
+    return push({.kind = NodeKind::reference, .index = append(ast_.references, ordered(cells))});
+  }
+  bool array(ArrayConstant shape) {
+    return push({.kind = NodeKind::array, .index = shape.columns},
+                static_cast<std::size_t>(shape.rows) * shape.columns);
+  }
+  bool call(const functions::Function& function, std::size_t arguments) {
+    ast_.is_volatile |= function.is_volatile;
+    return push({.kind = NodeKind::call, .function = &function}, arguments);
+  }
+  bool variable(std::string_view name, NodeId definition) {
+    return push({.kind = NodeKind::variable, .index = definition}) && label(name);
+  }
+  bool parameter(std::string_view name, bool is_optional) {
+    return push({.kind = NodeKind::parameter, .index = is_optional ? 1 : 0}) && label(name);
+  }
+  bool lambda(std::size_t children) { return push({.kind = NodeKind::lambda}, children); }
+  bool apply(std::size_t children) { return push({.kind = NodeKind::apply}, children); }
+
+ private:
+  template <class T>
+  static std::int32_t append(std::vector<T>& items, const T& item) {
+    items.push_back(item);
+    return static_cast<std::int32_t>(items.size() - 1);
+  }
+
+  bool push(Node node, std::size_t children = 0) {
+    node.first_child = static_cast<std::int32_t>(ast_.child_ids.size());
+    node.child_count = static_cast<std::int32_t>(children);
+    ast_.child_ids.insert(ast_.child_ids.end(), stack_.end() - node.child_count, stack_.end());
+    stack_.resize(stack_.size() - children);
+    stack_.push_back(append(ast_.nodes, node));
+    positions_.push_back(position_);
+    return true;
+  }
+
+  bool label(std::string_view name) {
+    ast_.labels.push_back({top(), std::string(name)});
+    return true;
+  }
+
+  Ast ast_;
+  std::vector<NodeId> stack_;
+  std::vector<std::size_t> positions_;
+  std::size_t position_ = 0;
+};
+
+}  // namespace filldown::syntax
