@@ -263,27 +263,29 @@ class Builder {
     return options_.resolver->find_table(name, options_.cell);
   }
 
+  // How many arguments the enclosing call gives to a lambda in this place. Empty if it takes none.
+  std::optional<int> arguments_offered() const {
+    if (frames_.empty() || frames_.back().form != Form::call) return {};
+    const Frame& frame = frames_.back();
+    if (frame.next < frame.operands.size()) return {};
+    const auto is = [&](std::string_view name) { return frame.function == registry_.find(name); };
+    if (is("BYROW") || is("BYCOL")) return 1;
+    if (is("REDUCE") || is("SCAN") || is("MAKEARRAY")) return 2;
+    return is("MAP") ? std::optional(static_cast<int>(frame.next) - 1) : std::nullopt;
+  }
+
   // Elsewhere, as in `rate*2`, a function's name is far likelier an undefined name.
   bool may_take_lambda() const {
     if (frames_.empty()) return in_definition();
-    const Frame& frame = frames_.back();
-    if (frame.form != Form::call) return frame.form == Form::let || frame.form == Form::apply;
-    return functions::parameter_at(*frame.function, static_cast<int>(frame.next) - 1).kind ==
-           functions::Kind::any;
-  }
-
-  // How many arguments the enclosing call will give to a function that is passed to it.
-  int arguments_offered(const Function& passed) const {
-    int count = functions::min_arguments(passed);
-    if (frames_.empty() || frames_.back().form != Form::call) return count;
-    const Function* caller = frames_.back().function;
-    if (caller == registry_.find("REDUCE") || caller == registry_.find("SCAN")) count = 2;
-    if (caller == registry_.find("MAP")) count = static_cast<int>(frames_.back().next) - 1;
-    return functions::accepts(passed, count) ? count : functions::min_arguments(passed);
+    const Form form = frames_.back().form;
+    return form == Form::let || form == Form::apply || arguments_offered();
   }
 
   bool push_as_lambda(const Function& function) {
-    const int count = arguments_offered(function);
+    const auto offered = arguments_offered();
+    const int count = offered && functions::accepts(function, *offered)
+                          ? *offered
+                          : functions::min_arguments(function);
     const auto first = static_cast<NodeId>(out_.ast().nodes.size());
     const auto name = [](int i) { return "x_" + std::to_string(i + 1); };
     for (int i = 0; i < count; ++i) out_.parameter(name(i), false);

@@ -84,7 +84,7 @@ bool passes_reference(const Node& call, std::size_t argument) {
   const auto is_any_of = [&](std::initializer_list<std::string_view> names) {
     return std::ranges::any_of(names, [&](auto name) { return is_call_of(call, name); });
   };
-  if (is_any_of({":", ",", " ", "@", "SINGLE", "ANCHORARRAY"})) return true;
+  if (is_any_of({":", ",", " ", "@", "ANCHORARRAY"})) return true;
   if (is_any_of({"INDEX", "TAKE", "DROP", "TRIMRANGE"})) return argument == 0;
   if (is_any_of({"IF", "CHOOSE", "SWITCH"})) return argument > 0;
   if (is_call_of(call, "IFS")) return argument % 2 == 1;
@@ -207,7 +207,7 @@ std::vector<Reference> find_precedents(const Ast& ast, std::span<const NodeId> o
     has_range_operator |= is_call_of(node, ":");
     for (int i = 0; i < node.child_count; ++i) {
       const Node& argument = ast[ast.children(node)[i]];
-      if (argument.kind == NodeKind::reference && !passes_reference(node, i) &&
+      if (argument.kind == NodeKind::reference &&
           functions::parameter_at(*node.function, i).kind == functions::Kind::reference) {
         is_read[argument.index] = false;
       }
