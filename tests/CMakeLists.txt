@@ -32,6 +32,16 @@ function(filldown_python_test name)
     "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;FILLDOWN_BUILD_DIR=${PROJECT_BINARY_DIR}")
 endfunction()
 
+# Runs test_<name> a second time, with the driver posing as a small discrete GPU: see
+# opencl/mock/mock.hpp. Further arguments go to the program.
+function(filldown_test_on_mock_gpu name)
+  add_dependencies(test_${name} filldown_mock_opencl)
+  add_test(NAME ${name}_on_mock_gpu COMMAND test_${name} --gtest_brief=1 ${ARGN})
+  set(environment XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache FILLDOWN_MOCK_GPU=1
+                  OPENCL_LAYERS=$<TARGET_FILE:filldown_mock_opencl>)
+  set_tests_properties(${name}_on_mock_gpu PROPERTIES TIMEOUT 1200 ENVIRONMENT "${environment}")
+endfunction()
+
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   */*_test.cpp */CMakeLists.txt)
 list(TRANSFORM tests REPLACE "/.*" "" OUTPUT_VARIABLE folders)

@@ -1,0 +1,209 @@
+#include "mock.hpp"
+
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#pragma GCC visibility push(default)
+#include <CL/cl_layer.h>
+#pragma GCC visibility pop
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+
+namespace filldown::mock {
+namespace {
+
+// The loader's interface has no room for state.
+constinit Tally counts;
+constinit cl_icd_dispatch driver = {};
+constinit cl_icd_dispatch layer = {};
+constinit std::atomic<std::uint64_t> buffer_bytes = 0;
+
+std::string_view setting(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool is_gpu() { return setting("FILLDOWN_MOCK_GPU") == "1"; }
+bool breaks_builds() { return setting("FILLDOWN_MOCK_BREAK_BUILDS") == "1"; }
+
+bool must_fail(std::string_view call) {
+  return std::to_string(++counts.calls) == setting("FILLDOWN_MOCK_FAIL_NTH") ||
+         call == setting("FILLDOWN_MOCK_FAIL_CALL");
+}
+
+std::nullptr_t refuse(cl_int reason, cl_int* status) {
+  if (status != nullptr) *status = reason;
+  return nullptr;
+}
+
+cl_int answer_bytes(const void* bytes, std::size_t size, std::size_t room, void* out,
+                    std::size_t* needed) {
+  if (out != nullptr && room < size) return CL_INVALID_VALUE;
+  if (out != nullptr) std::memcpy(out, bytes, size);
+  if (needed != nullptr) *needed = size;
+  return CL_SUCCESS;
+}
+
+cl_int device_info(cl_device_id device, cl_device_info name, std::size_t room, void* out,
+                   std::size_t* needed) {
+  const auto answer = [&](const auto& value) {
+    return answer_bytes(&value, sizeof value, room, out, needed);
+  };
+  if (name == CL_DEVICE_DOUBLE_FP_CONFIG && setting("FILLDOWN_MOCK_NO_FP64") == "1") {
+    return answer(cl_device_fp_config{0});
+  }
+  switch (is_gpu() ? name : 0) {
+    case CL_DEVICE_NAME: return answer("Mock GPU");
+    case CL_DEVICE_TYPE: return answer(cl_device_type{CL_DEVICE_TYPE_GPU});
+    case CL_DEVICE_HOST_UNIFIED_MEMORY: return answer(cl_bool{CL_FALSE});
+    case CL_DEVICE_GLOBAL_MEM_SIZE: return answer(memory_bytes);
+    case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return answer(max_buffer_bytes);
+    case CL_DEVICE_MAX_PARAMETER_SIZE: return answer(max_parameter_bytes);
+    default: return driver.clGetDeviceInfo(device, name, room, out, needed);
+  }
+}
+
+cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, void* host,
+                     cl_int* status) {
+  if (is_gpu()) {
+    if (size > max_buffer_bytes) return refuse(CL_INVALID_BUFFER_SIZE, status);
+    // Engines on other threads may have buffers too; a real device would be no kinder.
+    if (buffer_bytes + size > memory_bytes) return refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, status);
+    if ((flags & CL_MEM_USE_HOST_PTR) != 0) flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+  }
+  cl_mem buffer = driver.clCreateBuffer(context, flags, size, host, status);
+  if (buffer == nullptr) return nullptr;
+  buffer_bytes += size;
+  if ((flags & CL_MEM_COPY_HOST_PTR) != 0) counts.uploaded_bytes += static_cast<std::int64_t>(size);
+  return buffer;
+}
+
+cl_int release_buffer(cl_mem buffer) {
+  std::size_t size = 0;
+  driver.clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, nullptr);
+  buffer_bytes -= size;
+  return driver.clReleaseMemObject(buffer);
+}
+
+cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, std::size_t offset,
+                    std::size_t size, const void* bytes, cl_uint waits, const cl_event* after,
+                    cl_event* done) {
+  counts.uploaded_bytes += static_cast<std::int64_t>(size);
+  return driver.clEnqueueWriteBuffer(queue, buffer, blocks, offset, size, bytes, waits, after,
+                                     done);
+}
+
+cl_program from_source(cl_context context, cl_uint count, const char** texts,
+                       const std::size_t* sizes, cl_int* status) {
+  if (!breaks_builds())
+    return driver.clCreateProgramWithSource(context, count, texts, sizes, status);
+  std::string source = "damaged_by_the_mock x;\n";
+  for (cl_uint i = 0; i < count; ++i) {
+    source.append(texts[i], sizes != nullptr && sizes[i] > 0 ? sizes[i] : std::strlen(texts[i]));
+  }
+  const char* text = source.c_str();
+  return driver.clCreateProgramWithSource(context, 1, &text, nullptr, status);
+}
+
+cl_program from_binary(cl_context context, cl_uint count, const cl_device_id* devices,
+                       const std::size_t* sizes, const unsigned char** binaries, cl_int* statuses,
+                       cl_int* status) {
+  if (breaks_builds()) return refuse(CL_INVALID_BINARY, status);
+  return driver.clCreateProgramWithBinary(context, count, devices, sizes, binaries, statuses,
+                                          status);
+}
+
+cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+             void (*notify)(cl_program, void*), void* data) {
+  ++counts.builds;
+  return driver.clBuildProgram(program, count, devices, options, notify, data);
+}
+
+// Each parameter is taken to be as large as a pointer.
+cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
+  if (is_gpu() && (index + 1) * sizeof(cl_mem) > max_parameter_bytes) return CL_OUT_OF_RESOURCES;
+  return driver.clSetKernelArg(kernel, index, size, value);
+}
+
+// Puts into the layer a function that counts the call, may fail it, and otherwise calls `next`. A
+// call that gives a handle has its status last.
+template <auto Entry, class Out, class... In>
+void wrap(std::string_view name, Out (*next)(In...)) {
+  static const std::pair call(name, next);
+  layer.*Entry = [](In... in) -> Out {
+    if constexpr (std::is_pointer_v<Out>) {
+      cl_int* const status = std::get<sizeof...(In) - 1>(std::tuple(in...));
+      Out handle = must_fail(call.first) ? refuse(CL_OUT_OF_RESOURCES, status) : call.second(in...);
+      if (handle != nullptr) ++counts.live_handles;
+      return handle;
+    } else if (call.first.starts_with("clRelease")) {
+      --counts.live_handles;
+      return call.second(in...);
+    } else if (call.first == "clFinish") {
+      // A device that reports a fault has stopped all the same.
+      const cl_int status = call.second(in...);
+      return must_fail(call.first) ? CL_OUT_OF_RESOURCES : status;
+    } else {
+      return must_fail(call.first) ? CL_OUT_OF_RESOURCES : call.second(in...);
+    }
+  };
+}
+
+void fill_layer() {
+  layer = driver;
+#define REPLACE(call, next) wrap<&cl_icd_dispatch::call>(#call, next)
+#define WATCH(call) REPLACE(call, driver.call)
+  REPLACE(clGetDeviceInfo, device_info);
+  REPLACE(clCreateBuffer, create_buffer);
+  REPLACE(clReleaseMemObject, release_buffer);
+  REPLACE(clEnqueueWriteBuffer, write_buffer);
+  REPLACE(clCreateProgramWithSource, from_source);
+  REPLACE(clCreateProgramWithBinary, from_binary);
+  REPLACE(clBuildProgram, build);
+  REPLACE(clSetKernelArg, set_argument);
+  WATCH(clGetPlatformIDs);
+  WATCH(clGetPlatformInfo);
+  WATCH(clGetDeviceIDs);
+  WATCH(clCreateContext);
+  WATCH(clCreateCommandQueue);
+  WATCH(clCreateKernel);
+  WATCH(clGetKernelWorkGroupInfo);
+  WATCH(clGetProgramInfo);
+  WATCH(clGetProgramBuildInfo);
+  WATCH(clEnqueueNDRangeKernel);
+  WATCH(clEnqueueReadBuffer);
+  WATCH(clFinish);
+  WATCH(clReleaseContext);
+  WATCH(clReleaseCommandQueue);
+  WATCH(clReleaseProgram);
+  WATCH(clReleaseKernel);
+#undef WATCH
+#undef REPLACE
+}
+
+}  // namespace
+
+Tally& tally() { return counts; }
+
+}  // namespace filldown::mock
+
+cl_int clGetLayerInfo(cl_layer_info name, size_t room, void* out, size_t* needed) {
+  if (name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
+  const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+  return filldown::mock::answer_bytes(&version, sizeof version, room, out, needed);
+}
+
+cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target, cl_uint* own_entries,
+                   const cl_icd_dispatch** own) {
+  using namespace filldown::mock;
+  *own_entries = std::min<cl_uint>(entries, sizeof driver / sizeof(void*));
+  std::memcpy(&driver, target, *own_entries * sizeof(void*));
+  fill_layer();
+  *own = &layer;
+  return CL_SUCCESS;
+}

@@ -1,0 +1,33 @@
+// An OpenCL layer that wraps the real driver, for tests. The ICD loader loads it when OPENCL_LAYERS
+// names it. It reads these variables at each call, and with none set it only counts:
+//
+//   FILLDOWN_MOCK_GPU=1             Pose as a discrete GPU with the limits below.
+//   FILLDOWN_MOCK_NO_FP64=1         Hide double precision.
+//   FILLDOWN_MOCK_BREAK_BUILDS=1    Damage each source, and reject each binary.
+//   FILLDOWN_MOCK_FAIL_CALL=name    Fail every call of that name.
+//   FILLDOWN_MOCK_FAIL_NTH=n        Fail the call that brings `Tally::calls` to n.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace filldown::mock {
+
+// The least that OpenCL 1.2 allows for parameters, and far less than it allows for memory.
+inline constexpr std::size_t max_parameter_bytes = 1024;
+inline constexpr std::uint64_t max_buffer_bytes = 4 << 20;
+inline constexpr std::uint64_t memory_bytes = 4 * max_buffer_bytes;
+
+// For the whole process.
+struct Tally {
+  // Those that can be made to fail: all but releases.
+  std::atomic<std::int64_t> calls = 0;
+  std::atomic<std::int64_t> builds = 0;
+  std::atomic<std::int64_t> live_handles = 0;
+  std::atomic<std::int64_t> uploaded_bytes = 0;
+};
+
+__attribute__((visibility("default"))) Tally& tally();
+
+}  // namespace filldown::mock
