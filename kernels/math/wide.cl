@@ -15,8 +15,6 @@ FN Wide wide(double high, double low) {
 
 FN double wide_rounded(Wide x) { return x.high + x.low; }
 
-FN Wide wide_negated(Wide x) { return wide(-x.high, -x.low); }
-
 // For |a| >= |b|, or a = 0.
 FN Wide ordered_exact_sum(double a, double b) {
   const double sum = a + b;

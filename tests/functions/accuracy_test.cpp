@@ -1,0 +1,145 @@
+// Holds kernels/math/ against the C library's long double functions, which have 11 more bits.
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <random>
+
+#include "base/kernel.hpp"
+
+namespace filldown::kernel {
+#include "math/error_function.cl"
+#include "math/logarithm.cl"
+}  // namespace filldown::kernel
+
+namespace filldown {
+namespace {
+
+using Long = long double;
+static_assert(std::numeric_limits<Long>::digits >= 64);
+
+constexpr int samples = 50'000;
+
+double ulps(double got, Long exact) {
+  const int exponent = std::max(std::ilogb(exact), -1022);
+  return static_cast<double>(std::fabs(got - exact) / std::ldexp(Long{1}, exponent - 52));
+}
+
+class Accuracy : public testing::Test {
+ protected:
+  double uniform(double low, double high) {
+    return std::uniform_real_distribution(low, high)(random_);
+  }
+
+  // Spread evenly over the binades from 2^low to 2^high.
+  double any_size(int low, int high) {
+    return std::ldexp(uniform(1, 2), std::uniform_int_distribution(low, high - 1)(random_));
+  }
+
+  // The worst case goes into the test's XML report.
+  void expect_within(double limit, double (*ours)(double), Long (*exact)(Long),
+                     const std::function<double()>& draw) {
+    for (int i = 0; i < samples; ++i) {
+      const double x = draw();
+      const double error = ulps(ours(x), exact(x));
+      ASSERT_LT(error, limit) << "at " << x;
+      note(error);
+    }
+  }
+
+  void note(double error) { worst_ = std::max(worst_, error); }
+  void TearDown() override { RecordProperty("worst_ulps", std::to_string(worst_)); }
+
+ private:
+  std::mt19937_64 random_{1};
+  double worst_ = 0;
+};
+
+TEST_F(Accuracy, ExpIsWithinOneUlp) {
+  expect_within(1, kernel::exp_of, expl, [&] { return uniform(-746, 709.78); });
+  expect_within(1, kernel::exp_of, expl, [&] { return uniform(-2, 2); });
+}
+
+TEST_F(Accuracy, Expm1IsWithinOneUlp) {
+  expect_within(1, kernel::expm1_of, expm1l, [&] { return uniform(-60, 60); });
+  expect_within(1, kernel::expm1_of, expm1l, [&] { return uniform(-2, 2); });
+  expect_within(1, kernel::expm1_of, expm1l, [&] { return uniform(-800, 709.78); });
+  expect_within(1, kernel::expm1_of, expm1l, [&] { return any_size(-1074, 0); });
+}
+
+TEST_F(Accuracy, LogIsWithinOneUlp) {
+  expect_within(1, kernel::log_of, logl, [&] { return any_size(-1074, 1024); });
+  expect_within(1, kernel::log_of, logl, [&] { return uniform(0.4, 2.5); });
+  expect_within(1, kernel::log_of, logl, [&] { return 1 - any_size(-52, -2); });
+}
+
+TEST_F(Accuracy, Log1pIsWithinOneUlp) {
+  expect_within(1, kernel::log1p_of, log1pl, [&] { return any_size(-1074, 1024); });
+  expect_within(1, kernel::log1p_of, log1pl, [&] { return uniform(-1, 2); });
+  expect_within(1, kernel::log1p_of, log1pl, [&] { return -any_size(-70, 0); });
+}
+
+TEST_F(Accuracy, PowIsWithinOneUlp) {
+  for (int i = 0; i < 4 * samples; ++i) {
+    const double x = i % 2 == 0 ? any_size(-1074, 1024) : uniform(0.5, 2);
+    const double y = uniform(-740, 709) / std::log(x);
+    const double error = ulps(kernel::pow_of(x, y), powl(x, y));
+    ASSERT_LT(error, 1) << x << " ^ " << y;
+    note(error);
+  }
+}
+
+TEST_F(Accuracy, RepresentablePowersAreExact) {
+  for (int base = 2; base < 2000; ++base) {
+    double power = base;
+    for (int exponent = 1; power < 0x1p53; ++exponent, power *= base) {
+      ASSERT_EQ(kernel::pow_of(base, exponent), power) << base << " ^ " << exponent;
+      ASSERT_EQ(kernel::pow_of(base / 1024.0, exponent), std::ldexp(power, -10 * exponent));
+    }
+    ASSERT_EQ(kernel::pow_of(base * base, 0.5), base);
+  }
+  for (int exponent = -1074; exponent < 1024; ++exponent) {
+    ASSERT_EQ(kernel::pow_of(2, exponent), std::ldexp(1, exponent));
+  }
+}
+
+TEST_F(Accuracy, ExtremeArgumentsOverflowOrVanish) {
+  constexpr double most = std::numeric_limits<double>::max();
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  EXPECT_EQ(kernel::exp_of(709.79), infinity);
+  EXPECT_EQ(kernel::exp_of(most), infinity);
+  EXPECT_EQ(kernel::exp_of(-most), 0);
+  EXPECT_EQ(kernel::expm1_of(most), infinity);
+  EXPECT_EQ(kernel::expm1_of(-most), -1);
+  EXPECT_EQ(kernel::pow_of(most, most), infinity);
+  EXPECT_EQ(kernel::pow_of(most, -most), 0);
+  EXPECT_EQ(kernel::pow_of(1, most), 1);
+  EXPECT_EQ(kernel::normal_cdf(-most), 0);
+  EXPECT_EQ(kernel::normal_cdf(most), 1);
+  EXPECT_EQ(kernel::erfc_of(most), 0);
+  EXPECT_EQ(kernel::erfc_of(-most), 2);
+}
+
+TEST_F(Accuracy, ErfcIsWithinEightUlps) {
+  expect_within(8, kernel::erfc_of, erfcl, [&] { return uniform(-7, 28); });
+  expect_within(8, kernel::erfc_of, erfcl, [&] { return uniform(-2, 2); });
+}
+
+// Rounding x / sqrt(2) costs this reference up to an ulp of its own in the far tail.
+Long long_normal_cdf(Long x) { return erfcl(-x / sqrtl(2)) / 2; }
+
+TEST_F(Accuracy, NormalCdfIsWithinEightUlps) {
+  expect_within(8, kernel::normal_cdf, long_normal_cdf, [&] { return uniform(-39, 9); });
+  expect_within(8, kernel::normal_cdf, long_normal_cdf, [&] { return uniform(-3, 3); });
+}
+
+TEST_F(Accuracy, WideArithmeticKeepsWhatDoublesLose) {
+  const kernel::Wide third = kernel::wide_quotient({1, 0}, {3, 0});
+  const kernel::Wide ninth = kernel::wide_product(third, third);
+  const kernel::Wide rest = kernel::wide_sum(kernel::wide_times(ninth, 9), {-1, 0x1p-80});
+  EXPECT_NEAR(kernel::wide_rounded(rest), 0x1p-80, 0x1p-100);
+}
+
+}  // namespace
+}  // namespace filldown

@@ -1,0 +1,20 @@
+// Turns a formula for one cell into a group that reads columns, so that no part of it can be
+// folded or hoisted away, and cases of one shape share a kernel.
+#pragma once
+
+#include "filldown/tokens.hpp"
+#include "support/sheet.hpp"
+
+namespace filldown::test {
+
+struct SpreadFormula {
+  Tokens tokens;
+  // Whether the outermost function has a kernel, and operands that differ from row to row.
+  bool ends_in_kernel = false;
+};
+
+// Copies operands into `rows` rows of the sheet, to the right of `formula_cell`, wherever a
+// reference means the same as the operand did. The references that stay are made absolute.
+SpreadFormula spread_over_columns(const Tokens& formula, int rows, Sheet& sheet);
+
+}  // namespace filldown::test
