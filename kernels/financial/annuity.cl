@@ -26,7 +26,7 @@ typedef struct {
 
 // The sinking fund factor, rate / (g - 1), as a function of the rate.
 FN Curve sinking_fund(double rate, double periods) {
-  if (fabs(rate) * (periods + 1) < 1e-5) {
+  if (fabs(rate) * (fabs(periods) + 1) < 1e-5) {
     // The closed forms cancel here.
     const double slope = (1 - periods) / (2 * periods);
     const double bend = (periods - 1 / periods) / 6;
@@ -52,30 +52,48 @@ FN double loan_rate_estimate(double periods, double payment, double loan) {
   return rate > -1 && is_finite(rate) ? rate : 0;
 }
 
-// Solves payment + first * rate + net * sinking_fund(rate) = 0, which is the annuity equation as a
-// payment. It is a line plus a convex term, so it has two roots at most, and Halley's method
-// converges from far away. `rising` is 1 or -1 if it crosses zero just once, upwards or downwards;
-// the root is then kept in a bracket. Otherwise it is 0.
-FN Result solve_rate(double periods, double payment, double first, double net, double rising,
-                     double start) {
+// As RATE takes it, but `due` is 0 or 1.
+typedef struct {
+  double periods;
+  double payment;
+  double present;
+  double future;
+  double due;
+} Annuity;
+
+// The annuity equation divided by (g - 1) / rate: how far the payment is from the one that fits.
+// It is a line plus a convex term, so it has two roots at most, and is gentle far from them.
+FN Curve payment_gap(Annuity a, double rate) {
+  // Seen from the other end at a negative rate, where the two terms would cancel.
+  const double direction = rate < 0 ? -1.0 : 1.0;
+  const double line = a.due * a.payment + (rate < 0 ? -a.future : a.present);
+  const double net = direction * (a.present + a.future);
+  const Curve fund = sinking_fund(rate, direction * a.periods);
+  const Curve gap = {fma(net, fund.value, fma(line, rate, a.payment)), fma(net, fund.slope, line),
+                     net * fund.bend};
+  return gap;
+}
+
+// Halley's method. `rising` is 1 or -1 if the gap crosses zero just once, upwards or downwards; the
+// root is then kept in a bracket. Otherwise it is 0.
+FN Result solve_rate(Annuity annuity, double rising, double start) {
   double low = -1;
   double high = 0x1p1000;
   double rate = start;
   for (int i = 0; i < 200; ++i) {
-    const Curve fund = sinking_fund(rate, periods);
-    const double value = fma(net, fund.value, fma(first, rate, payment));
-    if (value == 0) return number(rate);
-    const double inverse_slope = 1 / fma(net, fund.slope, first);
-    const double newton = value * inverse_slope;
-    const double curving = newton * net * fund.bend * inverse_slope;
+    const Curve gap = payment_gap(annuity, rate);
+    if (gap.value == 0) return number(rate);
+    const double newton = gap.value / gap.slope;
+    const double curving = newton * (gap.bend / gap.slope);
     const double change = fabs(curving) < 1 ? newton / (1 - 0.5 * curving) : newton;
     const double next = rate - change;
     // The error left is of the order of the cube of these two.
-    const bool settled = fabs(change) * (periods + 1) < 2e-5 * (1 + rate) && fabs(curving) < 2e-5;
+    const bool settled =
+        fabs(change) * (annuity.periods + 1) < 2e-5 * (1 + rate) && fabs(curving) < 2e-5;
     if (settled || fabs(change) < 1e-14 * fabs(rate)) return unless(next <= -1, NUM, next);
 
-    if (value * rising < 0) low = rate;
-    if (value * rising > 0) high = rate;
+    if (gap.value * rising < 0) low = rate;
+    if (gap.value * rising > 0) high = rate;
     const double middle = lesser(0.5 * (low + high), 2 * fabs(rate) + 1);
     rate = next > low && next < high ? next : middle;
   }
@@ -97,16 +115,16 @@ FN Result annuity_rate(double periods, double payment, double present, double fu
   const double last = type != 0 ? future : future + payment;
   const bool starts_positive = (first != 0 ? first : payment) > 0;
   const bool ends_positive = (last != 0 ? last : payment) > 0;
-  const double net = present + future;
 
   double rising = 0;
   double start = guess;
   if (starts_positive != ends_positive) {
-    if (net + payment * periods == 0) return number(0);
+    if (present + future + payment * periods == 0) return number(0);
     rising = starts_positive ? 1 : -1;
     start = future == 0 ? loan_rate_estimate(type != 0 ? periods - 1 : periods, payment, first) : 0;
   } else if (periods >= 1 && starts_positive == (payment > 0)) {
     return error(NUM);
   }
-  return solve_rate(periods, payment, first, net, rising, start);
+  const Annuity annuity = {periods, payment, present, future, type != 0 ? 1.0 : 0.0};
+  return solve_rate(annuity, rising, start);
 }

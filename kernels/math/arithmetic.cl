@@ -20,7 +20,7 @@ FN Result power(Env env, double base, double exponent) {
   const bool odd_root = is_odd_whole(degree) & (fabs(fma(degree, exponent, -1.0)) < 0x1p-48);
   const bool odd = is_odd_whole(exponent) | odd_root;
   const bool real = (base > 0) | odd_root | (exponent == trunc(exponent));
-  const double nonzero = (base < 0) & odd ? 0 - magnitude : magnitude;
+  const double nonzero = ((base < 0) & odd) ? 0 - magnitude : magnitude;
 
   const Code zero_to_zero = is_open_formula(env) ? OK : NUM;
   const Code zero_to_negative = is_open_formula(env) ? NUM : DIV0;

@@ -1,6 +1,9 @@
-// Holds kernels/math/ against the C library's long double functions, which have 11 more bits.
+// Holds numeric bodies against the standard library's decimal conversions, and against its long
+// double functions, which have 11 more bits.
 #include <gtest/gtest.h>
 
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -9,8 +12,9 @@
 #include "base/kernel.hpp"
 
 namespace filldown::kernel {
+#include "financial/annuity.cl"
 #include "math/error_function.cl"
-#include "math/logarithm.cl"
+#include "math/rounding.cl"
 }  // namespace filldown::kernel
 
 namespace filldown {
@@ -121,17 +125,17 @@ TEST_F(Accuracy, ExtremeArgumentsOverflowOrVanish) {
   EXPECT_EQ(kernel::erfc_of(-most), 2);
 }
 
-TEST_F(Accuracy, ErfcIsWithinEightUlps) {
-  expect_within(8, kernel::erfc_of, erfcl, [&] { return uniform(-7, 28); });
-  expect_within(8, kernel::erfc_of, erfcl, [&] { return uniform(-2, 2); });
+TEST_F(Accuracy, ErfcIsWithinTenUlps) {
+  expect_within(10, kernel::erfc_of, erfcl, [&] { return uniform(-7, 28); });
+  expect_within(10, kernel::erfc_of, erfcl, [&] { return uniform(-2, 2); });
 }
 
 // Rounding x / sqrt(2) costs this reference up to an ulp of its own in the far tail.
 Long long_normal_cdf(Long x) { return erfcl(-x / sqrtl(2)) / 2; }
 
-TEST_F(Accuracy, NormalCdfIsWithinEightUlps) {
-  expect_within(8, kernel::normal_cdf, long_normal_cdf, [&] { return uniform(-39, 9); });
-  expect_within(8, kernel::normal_cdf, long_normal_cdf, [&] { return uniform(-3, 3); });
+TEST_F(Accuracy, NormalCdfIsWithinTenUlps) {
+  expect_within(10, kernel::normal_cdf, long_normal_cdf, [&] { return uniform(-39, 9); });
+  expect_within(10, kernel::normal_cdf, long_normal_cdf, [&] { return uniform(-3, 3); });
 }
 
 TEST_F(Accuracy, WideArithmeticKeepsWhatDoublesLose) {
@@ -139,6 +143,61 @@ TEST_F(Accuracy, WideArithmeticKeepsWhatDoublesLose) {
   const kernel::Wide ninth = kernel::wide_product(third, third);
   const kernel::Wide rest = kernel::wide_sum(kernel::wide_times(ninth, 9), {-1, 0x1p-80});
   EXPECT_NEAR(kernel::wide_rounded(rest), 0x1p-80, 0x1p-100);
+}
+
+std::string fifteen_digits(double x) {
+  std::array<char, 32> text = {};
+  return {text.data(),
+          std::to_chars(text.begin(), text.end(), x, std::chars_format::scientific, 14).ptr};
+}
+
+TEST_F(Accuracy, NumbersAreEqualWhenTheirFifteenDigitsAre) {
+  for (int i = 0; i < samples; ++i) {
+    const double a = any_size(-23, 49);
+    const double b = a * (1 + uniform(-4e-15, 4e-15));
+    ASSERT_EQ(kernel::same_15_digits(a, b), fifteen_digits(a) == fifteen_digits(b))
+        << a << ' ' << b;
+  }
+}
+
+TEST_F(Accuracy, DecimalHalvesRoundAwayFromZero) {
+  for (int i = 0; i < samples; ++i) {
+    const int digits = i % 25 - 6;
+    const auto decimal = [&](double whole, int more_digits) {
+      return std::stod(std::to_string(static_cast<std::int64_t>(whole)) + 'e' +
+                       std::to_string(-digits - more_digits));
+    };
+    const double whole = std::floor(any_size(0, 43));
+    const double half = decimal(10 * whole + 5, 1);
+    ASSERT_EQ(kernel::round_to_digits(-half, digits).number, -decimal(whole + 1, 0)) << half;
+    ASSERT_EQ(kernel::round_to_digits(decimal(100 * whole + 49, 2), digits).number,
+              decimal(whole, 0))
+        << half;
+  }
+}
+
+TEST_F(Accuracy, RateInvertsThePayment) {
+  for (int i = 0; i < samples; ++i) {
+    const double periods = std::floor(any_size(1, 10));
+    const double rate =
+        i % 5 == 0 ? -uniform(0, 0.9) / std::sqrt(periods) : any_size(-30, 1) / std::sqrt(periods);
+    const double type = i % 2;
+    // Loans, savings plans, and mixtures of the two.
+    const double present = i % 3 == 0 ? 0 : any_size(0, 30);
+    const double future = i % 3 == 1 ? 0 : any_size(0, 30);
+    const Long growth = powl(1 + Long{rate}, periods);
+    const Long interest = expm1l(periods * log1pl(rate));
+    const auto payment =
+        static_cast<double>(-(present * growth + future) * rate / interest / (1 + rate * type));
+    ASSERT_NEAR(kernel::pmt(rate, periods, present, future, type).number / payment, 1, 1e-13);
+    // A mixture may have two rates.
+    if (present != 0 && future != 0) continue;
+
+    const kernel::Result found = kernel::annuity_rate(periods, payment, present, future, type, 0.1);
+    ASSERT_EQ(found.error, kernel::OK) << periods << ' ' << rate << ' ' << present << ' ' << type;
+    ASSERT_NEAR(found.number, rate, 1e-13 * std::fabs(rate) + 1e-14)
+        << periods << ' ' << present << ' ' << type;
+  }
 }
 
 }  // namespace

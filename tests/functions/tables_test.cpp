@@ -21,7 +21,8 @@ class Calculation {
  public:
   Calculation(Engine& engine, const Formula& formula, const Sheet& sheet, int rows, Backend backend)
       : sheet_(sheet), numbers_(rows), tags_(rows), results_{numbers_, tags_} {
-    outcome_ = engine.evaluate({formula, formula_cell, rows}, sheet, results_, {.backend = backend});
+    outcome_ =
+        engine.evaluate({formula, formula_cell, rows}, sheet, results_, {.backend = backend});
   }
 
   const Outcome& outcome() const { return outcome_; }
