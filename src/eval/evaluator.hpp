@@ -37,6 +37,10 @@ class Evaluator {
   const std::optional<Area>& needed() const { return needed_; }
 
  private:
+  // Gives a subexpression to `use`, while all that it refers to still lives.
+  template <class Use>
+  auto evaluate(syntax::NodeId node, Cell own, bool as_array, Use use);
+
   const syntax::Ast* ast_;
   const Cells* cells_;
   TextScope* texts_;

@@ -13,6 +13,9 @@ namespace filldown::functions {
 
 class Operand;
 
+// A reference of more areas is #NUM!. Unions of variables could otherwise double at each step.
+inline constexpr std::size_t max_areas = 8192;
+
 // A reference: one area or, from a union or a run of sheets, several. None is empty.
 class Areas {
  public:

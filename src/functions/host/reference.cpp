@@ -39,9 +39,6 @@ Operand bounding(const Areas& a, const Areas& b) {
   return bound;
 }
 
-// Unions and intersections of variables could otherwise double in size at each step.
-constexpr std::size_t max_areas = 8192;
-
 Operand joined(const Areas& a, const Areas& b) {
   if (a.all().size() + b.all().size() > max_areas) return Error::num;
   std::vector<Area> areas(a.all().begin(), a.all().end());

@@ -1,0 +1,67 @@
+// What all parts of the evaluator share while they calculate one cell.
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <cstdint>
+
+#include "functions/context.hpp"
+#include "syntax/ast.hpp"
+
+namespace filldown::eval {
+
+using functions::Array;
+using functions::Function;
+using functions::Kind;
+using functions::Operand;
+using syntax::NodeId;
+
+template <class T, std::size_t InPlace>
+using SmallVector = boost::container::small_vector<T, InPlace>;
+
+// A cell that passes one of these limits is #NUM!. A level of nesting takes about 1 KB of stack;
+// a chain such as `a+b+c` takes one level for dozens of terms.
+inline constexpr int max_nesting = 4'608;
+inline constexpr std::int64_t max_lambda_calls = 4 * functions::max_array_cells;
+
+class CellState {
+ public:
+  explicit CellState(const functions::Context& context) : context_(context) {}
+
+  const functions::Context& context() const { return context_; }
+
+  // The operand for `Kind::stream`: a new one for each call from a site.
+  Value next_stream(NodeId site);
+
+  // Counts a level of nesting for as long as it lives.
+  class Level {
+   public:
+    explicit Level(CellState& state, int weight = 1) : state_(state), weight_(weight) {
+      state_.nesting_ += weight;
+      state_.is_exhausted_ |= state_.nesting_ > max_nesting;
+    }
+    Level(const Level&) = delete;
+    Level& operator=(const Level&) = delete;
+    ~Level() { state_.nesting_ -= weight_; }
+
+   private:
+    CellState& state_;
+    int weight_;
+  };
+  void count_lambda_call() { is_exhausted_ |= ++lambda_calls_ > max_lambda_calls; }
+  // It stays true, so that recursion which branches ends at once.
+  bool is_exhausted() const { return is_exhausted_; }
+
+ private:
+  struct Draws {
+    NodeId site;
+    std::uint64_t count;
+  };
+
+  functions::Context context_;
+  SmallVector<Draws, 8> draws_;
+  std::int64_t lambda_calls_ = 0;
+  int nesting_ = 0;
+  bool is_exhausted_ = false;
+};
+
+}  // namespace filldown::eval

@@ -1,0 +1,185 @@
+#include "eval/vector_call.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <vector>
+
+namespace filldown::eval {
+namespace {
+
+using functions::Block;
+using functions::Extent;
+using functions::Lane;
+
+constexpr int block_rows = 1024;
+
+bool has_error(const Tag* tags, int rows) {
+  return std::memchr(tags, static_cast<int>(Tag::error), rows) != nullptr;
+}
+
+// `call_body` for a block.
+void call_loop(const Function& function, const Block& block) {
+  const bool failed = function.loop(block);
+  if (function.returns != functions::Returns::value) {
+    std::fill_n(block.tags, block.rows, functions::plain_tag(function));
+  }
+  const auto set_error = [&](int row, double code) {
+    block.numbers[row] = code;
+    block.tags[row] = Tag::error;
+  };
+  for (int row = 0; failed && row < block.rows; ++row) {
+    if (std::isfinite(block.numbers[row])) continue;
+    set_error(row, static_cast<double>(functions::failure_code(block.numbers[row])));
+  }
+  // From the right, so that the leftmost error stays.
+  for (int i = block.operand_count - 1; i >= 0; --i) {
+    const Lane& lane = block.operands[i];
+    if (lane.tags == nullptr || !functions::passes_error(function, i)) continue;
+    if (!has_error(lane.tags, block.rows)) continue;
+    for (int row = 0; row < block.rows; ++row) {
+      if (lane.tags[row] == Tag::error) set_error(row, lane.numbers[row]);
+    }
+  }
+}
+
+// Copies `count` of the used cells of `extent`, which count column by column, from `first` on.
+void gather(const Array& array, const Extent& extent, std::int64_t first, int count,
+            double* numbers, Tag* tags) {
+  int row = static_cast<int>(first % extent.used_rows);
+  int column = static_cast<int>(first / extent.used_rows);
+  for (int i = 0; i < count; ++i) {
+    const Value value = array.stretched(row, column);
+    numbers[i] = value.number;
+    tags[i] = value.tag;
+    if (++row == extent.used_rows) {
+      row = 0;
+      ++column;
+    }
+  }
+}
+
+// The same cells in place, where a stored column holds them all with their tags.
+std::optional<Lane> borrow(const Array& array, const Extent& extent, std::int64_t first,
+                           int count) {
+  const int row = static_cast<int>(first % extent.used_rows);
+  const int column = static_cast<int>(first / extent.used_rows);
+  if (array.rows() == 1 || row + count > array.used_rows() || column >= array.used_columns()) {
+    return {};
+  }
+  const kernel::Range& range = array.range();
+  const kernel::Column& cells = range.grid.columns[range.left + column];
+  const int top = range.top + row;
+  if (top + count > cells.rows) return {};
+  if (cells.tags == nullptr) {
+    static constexpr std::array<Tag, block_rows> all_numbers = {};
+    return Lane{cells.numbers + top, all_numbers.data()};
+  }
+  // A blank cell's number may be anything.
+  if (std::memchr(cells.tags + top, static_cast<int>(Tag::blank), count) != nullptr) return {};
+  return Lane{cells.numbers + top, cells.tags + top};
+}
+
+TagSet tags_in(const Array& array) {
+  TagSet tags = array.extent().used_size() < array.size() ? only(array.rest().tag) : TagSet::none;
+  array.for_each_used([&](Value value) { tags = tags | only(value.tag); });
+  return tags;
+}
+
+}  // namespace
+
+Body::Body(const Function& function, const functions::Registry& registry) : function_(&function) {
+  for (const char* part : function.parts) {
+    if (part != nullptr) parts_[part_count_++] = &registry.body(part);
+  }
+}
+
+Operand Body::run(kernel::Env env, std::span<const Input> inputs) const {
+  functions::Broadcast broadcast;
+  for (const Input& input : inputs) {
+    if (input.array != nullptr) broadcast.add(input.array->extent());
+  }
+  return broadcast.is_empty() ? run_once(env, inputs) : run_mapped(env, inputs, broadcast.extent());
+}
+
+Value Body::run_once(kernel::Env env, std::span<const Input> inputs) const {
+  SmallVector<Lane, 16> lanes;
+  for (const Input& input : inputs) {
+    lanes.push_back(input.window != nullptr ? Lane{.window = input.window}
+                                            : Lane{&input.value.number, &input.value.tag});
+  }
+  const std::span<const Lane> operands(lanes.data(), lanes.size());
+  if (part_count_ == 0) return functions::call_body(*function_, env, operands);
+  std::array<Value, functions::max_parts> results;
+  std::array<Lane, functions::max_parts> result_lanes;
+  for (int i = 0; i < part_count_; ++i) {
+    results[i] = functions::call_body(*parts_[i], env, operands);
+    result_lanes[i] = {&results[i].number, &results[i].tag};
+  }
+  return functions::call_body(*function_, env, std::span(result_lanes).first(part_count_));
+}
+
+void Body::run_block(Block block) const {
+  std::vector<double> numbers(static_cast<std::size_t>(part_count_) * block.rows);
+  std::vector<Tag> tags(numbers.size());
+  std::array<Lane, functions::max_parts> results;
+  for (int i = 0, at = 0; i < part_count_; ++i, at += block.rows) {
+    call_loop(*parts_[i], {block.env, block.operands, block.operand_count, block.rows,
+                           &numbers[at], &tags[at]});
+    results[i] = {&numbers[at], &tags[at]};
+  }
+  if (part_count_ > 0) {
+    block.operands = results.data();
+    block.operand_count = part_count_;
+  }
+  call_loop(*function_, block);
+}
+
+Operand Body::run_mapped(kernel::Env env, std::span<const Input> inputs,
+                         const Extent& extent) const {
+  const std::int64_t size = extent.used_size();
+  if (size > functions::max_array_cells) return Error::num;
+  const auto step = static_cast<std::size_t>(std::clamp<std::int64_t>(size, 1, block_rows));
+  std::vector<double> numbers(inputs.size() * step);
+  std::vector<Tag> tags(numbers.size());
+  SmallVector<Lane, 16> lanes(inputs.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    std::fill_n(&numbers[i * step], step, inputs[i].value.number);
+    std::fill_n(&tags[i * step], step, inputs[i].value.tag);
+  }
+
+  functions::ArrayBuilder result(extent);
+  for (std::int64_t first = 0; first < size; first += block_rows) {
+    const int rows = static_cast<int>(std::min<std::int64_t>(size - first, block_rows));
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const Input& input = inputs[i];
+      lanes[i] = input.window != nullptr ? Lane{.window = input.window}
+                                         : Lane{&numbers[i * step], &tags[i * step]};
+      if (input.array == nullptr) continue;
+      if (const std::optional<Lane> stored = borrow(*input.array, extent, first, rows)) {
+        lanes[i] = *stored;
+      } else {
+        gather(*input.array, extent, first, rows, &numbers[i * step], &tags[i * step]);
+      }
+    }
+    run_block({env, lanes.data(), static_cast<int>(lanes.size()), rows, result.numbers() + first,
+               result.tags() + first});
+  }
+  if (size == extent.size()) return std::move(result).finish();
+
+  SmallVector<Input, 8> rests(inputs.begin(), inputs.end());
+  for (Input& input : rests) {
+    if (input.array != nullptr) input.value = input.array->rest();
+  }
+  return std::move(result).finish(run_once(env, {rests.data(), rests.size()}));
+}
+
+Operand convert(const functions::Context& context, const Function& helper, const Operand& values) {
+  const Array* array = values.array();
+  if (array == nullptr) return context.apply(helper, values.value());
+  if (within(tags_in(*array), helper.identity_tags)) return values;
+  const Input input = {.array = array};
+  return Body(helper, context.registry).run(context.env(), {&input, 1});
+}
+
+}  // namespace filldown::eval

@@ -1,0 +1,70 @@
+// The walk over one tree for one cell.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "eval/cell_state.hpp"
+
+namespace filldown::eval {
+
+// The variables of one call of a lambda, or of the formula itself.
+struct Frame : std::enable_shared_from_this<Frame> {
+  struct Known {
+    NodeId definition;
+    bool as_array;
+    Operand operand;
+  };
+
+  // The frame in which the lambda was made; null if that is the formula's.
+  std::shared_ptr<Frame> outer;
+  // The nodes from the lambda's first parameter up to the lambda. They hold its LET definitions.
+  NodeId first = 0;
+  NodeId end = 0;
+  // The parameters in order, and then the definitions that were calculated.
+  SmallVector<Known, 3> known;
+};
+
+// Where an expression stands.
+struct Scope {
+  Frame* frame = nullptr;
+  // Whether a range stays whole where one value is wanted.
+  bool as_array = false;
+};
+
+class Walker {
+ public:
+  // Whether the host has calculated the cells that the tree refers to.
+  enum class References : std::uint8_t { foreseen, unforeseen };
+
+  Walker(const syntax::Ast& ast, CellState& state, References references = References::foreseen)
+      : ast_(ast), state_(state), is_foreseen_(references == References::foreseen) {}
+
+  const syntax::Ast& ast() const { return ast_; }
+  CellState& state() const { return state_; }
+
+  // A reference stays a reference. A lambda in the result must not outlive the walker.
+  Operand evaluate(NodeId id, Scope scope);
+
+  Operand call_lambda(NodeId lambda, std::shared_ptr<Frame> outer,
+                      std::span<const Operand> arguments);
+
+ private:
+  Operand leaf(const syntax::Node& node);
+  Operand reference(const Reference& reference) const;
+  Operand argument(NodeId id, Kind kind, Scope scope);
+  Operand variable(const syntax::Node& node, Scope scope);
+  Operand closure(NodeId id, Scope scope);
+  Operand apply(const syntax::Node& node, Scope scope);
+  // `first` is null, or the first argument, already calculated.
+  Operand call(NodeId id, Scope scope, Operand* first);
+  bool leads_to_call(NodeId id) const;
+  Operand chain(NodeId id, Scope scope);
+
+  const syntax::Ast& ast_;
+  CellState& state_;
+  bool is_foreseen_;
+  Frame formula_;
+};
+
+}  // namespace filldown::eval
