@@ -255,7 +255,7 @@ class Builder {
   }
 
   const Function* find_function(std::string_view name) const {
-    return registry_.find(is_keyword(name, "SINGLE") ? "@" : upper_case(name));
+    return registry_.find(upper_case(name));
   }
 
   std::optional<Table> find_table(std::string_view name) const {

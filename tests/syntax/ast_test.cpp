@@ -9,6 +9,7 @@
 #include "functions/registry.hpp"
 #include "syntax/book.hpp"
 #include "syntax/limits.hpp"
+#include "syntax/references.hpp"
 
 namespace filldown::syntax {
 namespace {
@@ -195,6 +196,47 @@ TEST_F(BuildAst, ResolvesTables) {
 
 TEST_F(BuildAst, ListsEachPrecedentOnce) {
   expect_precedents({{"A1+SUM(B:B,A1,$A$1)+B:B", "A1 B:B $A$1"}});
+}
+
+TEST_F(BuildAst, DoesNotDependOnCellsWhosePositionAloneIsUsed) {
+  expect_precedents({{"ROW(A1)+ROWS(B:B)+C1+COLUMN(C1)", "C1"}});
+}
+
+TEST_F(BuildAst, DependsOnTheCellsThatTheRangeOperatorMaySpan) {
+  expect_precedents({
+      {"SUM(A1:INDEX(D1:D9,Z1))", "A1 D1:D9 Z1 A1:D9"},
+      {"LET(x,IF(Z1,B2,D7),SUM(A1:x))", "Z1 B2 D7 A1 A1:D7"},
+      {"SUM($A$3:INDEX($D1:$D9,2))", "$A$3 $D1:$D9 $A$3:$D9 $A1:$D$3"},
+  });
+}
+
+TEST_F(BuildAst, IsVolatileThroughNames) {
+  book.names["MOVING"] = "OFFSET($A$1,1,1)";
+  EXPECT_TRUE(build("1+moving")->is_volatile);
+  EXPECT_FALSE(build("1+INDEX(A:A,2)")->is_volatile);
+}
+
+TEST_F(BuildAst, KeepsReferenceOperators) {
+  expect_trees({
+      {"SUM((A1,B1:B3 A2:C2),@A:A,D1#)", "SUM((A1,B1:B3 A2:C2),@A:A,D1#)"},
+      {"_xlfn.SINGLE(A:A)+_xlfn.ANCHORARRAY(B1)", "@A:A+B1#"},
+      {"IFERROR(rate,0)", "IFERROR(#NAME?,0)"},
+  });
+}
+
+TEST_F(BuildAst, GivesASummedRangeTheShapeOfTheTestedOne) {
+  constexpr functions::Function sumif{.name = "SUMIF"};
+  for (const auto& [arguments, expected] : Cases{
+           {"A1:B9,1,D3", "D3:E11"},
+           {"$A$1:$A$9,1,D3:F4", "D3:D11"},
+           {"$A$1:$A5,1,$D$1", "$D$1:$D5"},
+           {"A:A,1,D$3", "D$3:D$1048576"},
+       }) {
+    Ast ast = *build("SUM(" + std::string(arguments) + ")");
+    ast.nodes.back().function = &sumif;
+    resize_summed_ranges(ast, options.cell);
+    EXPECT_EQ(to_text(ast.references.back(), options.cell), expected);
+  }
 }
 
 TEST_F(BuildAst, AcceptsExcelsLongestSumAndRefusesDeeperTrees) {
