@@ -1,0 +1,64 @@
+#include "formats/csv.hpp"
+
+#include "formats/io/text.hpp"
+#include "workbook/geometry.hpp"
+
+namespace filldown::formats {
+namespace {
+
+/// One stray value in a sheet's last cell would otherwise cost 17 GB of commas.
+constexpr std::int64_t max_fields = 200'000'000;
+constexpr std::size_t block_bytes = std::size_t{1} << 18;
+
+/// Quotes do not stop a spreadsheet from running such a field; an apostrophe before it does.
+bool looks_like_formula(std::string_view text) {
+  text = trim(text);
+  return !text.empty() && std::string_view("=+-@").find(text.front()) != std::string_view::npos;
+}
+
+void append_text(std::string& out, std::string_view text) {
+  // Semicolons and tabs separate fields for some readers.
+  const bool needs_quotes = text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
+  if (needs_quotes) out += '"';
+  if (looks_like_formula(text)) out += '\'';
+  for (const char c : text) {
+    if (c == '"') out += '"';
+    out += c;
+  }
+  if (needs_quotes) out += '"';
+}
+
+void append_field(std::string& out, const workbook::Model& model, Value value) {
+  switch (value.tag) {
+    case Tag::blank: break;
+    case Tag::number: append_number(out, value.number); break;
+    case Tag::boolean: out += value.number != 0 ? "TRUE" : "FALSE"; break;
+    case Tag::text: append_text(out, model.text(value)); break;
+    case Tag::error: out += to_string(value.error()); break;
+  }
+}
+
+}  // namespace
+
+Failure write_csv(const workbook::Model& model, std::int32_t sheet, OutputFile& file) {
+  const Area used = model.used_area(sheet);
+  if (workbook::cell_count(used) > max_fields) {
+    return past_limit("the sheet spans more than the limit of " + std::to_string(max_fields) +
+                      " CSV fields");
+  }
+  std::string block;
+  for (std::int32_t row = 0; row < used.rows; ++row) {
+    for (std::int32_t column = 0; column < used.columns; ++column) {
+      if (column > 0) block += ',';
+      append_field(block, model, model.value({sheet, row, column}));
+    }
+    block += "\r\n";
+    if (block.size() >= block_bytes) {
+      if (auto failure = file.write(block)) return failure;
+      block.clear();
+    }
+  }
+  return file.write(block);
+}
+
+}  // namespace filldown::formats

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+
+#include "formats/io/output_file.hpp"
+#include "workbook/model.hpp"
+
+namespace filldown::formats {
+
+/// Writes the values of a sheet as RFC 4180 has it, in UTF-8. Does not commit the file.
+[[nodiscard]] Failure write_csv(const workbook::Model& model, std::int32_t sheet, OutputFile& file);
+
+}  // namespace filldown::formats

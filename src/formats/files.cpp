@@ -1,0 +1,88 @@
+// The members of `Workbook` that touch files. A file's contents tell its format, not its name.
+
+#include <string_view>
+
+#include "formats/csv.hpp"
+#include "formats/io/input_file.hpp"
+#include "formats/io/zip_reader.hpp"
+#include "formats/source_file.hpp"
+#include "formats/xlsx/xlsx.hpp"
+#include "workbook/state.hpp"
+
+namespace filldown {
+namespace formats {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::uint64_t max_unpacked_bytes = std::uint64_t{4} << 30;
+
+/// Both .xls files and encrypted .xlsx files are OLE compound files. The latter have a stream named
+/// EncryptedPackage, whose directory entry is aligned, and so lies within one block.
+Diagnostic describe_compound_file(const InputFile& file) {
+  constexpr auto stream_name = "E\0n\0c\0r\0y\0p\0t\0e\0d\0P\0a\0c\0k\0a\0g\0e\0"sv;
+  const auto source = file.stream();
+  std::string block(std::size_t{1} << 16, '\0');
+  while (true) {
+    const auto size = source->read(block);
+    if (!size) return size.diagnostic();
+    if (*size == 0) return unsupported("this is an Excel 97-2003 file (.xls); save it as .xlsx");
+    if (std::string_view(block.data(), *size).find(stream_name) != std::string_view::npos) {
+      return unsupported("the file is encrypted; save a copy without a password");
+    }
+  }
+}
+
+OpenedFile open_package(const InputFile& file, workbook::Model& model) {
+  auto archive = ZipReader::open(file, max_unpacked_bytes);
+  if (!archive) return archive.diagnostic();
+  if (archive->contains("content.xml")) return unsupported("OpenDocument files cannot be read");
+  return xlsx::open(std::move(*archive), model);
+}
+
+OpenedFile open_file(const std::string& path, workbook::Model& model) {
+  const auto file = InputFile::open(path);
+  if (!file) return file.diagnostic();
+  if (file->size() == 0) return Diagnostic{.message = "the file is empty"};
+  std::string start(8, '\0');
+  if (const auto size = file->stream()->read(start); !size) return size.diagnostic();
+  if (start.starts_with("PK")) return open_package(*file, model);
+  if (start.starts_with("\xD0\xCF\x11\xE0")) return describe_compound_file(*file);
+  return Diagnostic{.message = "this is not a workbook in a format that Filldown reads"};
+}
+
+template <class Write>
+Failure write_atomically(const std::string& path, Write write) {
+  auto file = OutputFile::create(path);
+  if (!file) return file.diagnostic();
+  if (auto failure = write(*file)) return failure;
+  return file->commit();
+}
+
+}  // namespace
+}  // namespace formats
+
+Expected<Workbook> Workbook::open(const std::string& path) {
+  Workbook book;
+  auto source = formats::open_file(path, book.state_->model);
+  if (!source) return source.diagnostic();
+  book.state_->source = std::move(*source);
+  return book;
+}
+
+std::optional<Diagnostic> Workbook::save(const std::string& path) const {
+  if (!state_->source) return formats::unsupported("only an opened file can be saved");
+  return formats::write_atomically(
+      path, [&](formats::OutputFile& file) { return state_->source->save(state_->model, file); });
+}
+
+std::optional<Diagnostic> Workbook::export_csv(const std::string& path, std::int32_t sheet) const {
+  if (sheet < 0 || sheet >= state_->model.sheet_count()) {
+    return Diagnostic{.message = "the workbook has no such sheet"};
+  }
+  return formats::write_atomically(path, [&](formats::OutputFile& file) {
+    return formats::write_csv(state_->model, sheet, file);
+  });
+}
+
+}  // namespace filldown

@@ -1,0 +1,182 @@
+#include "formats/io/xml_reader.hpp"
+
+#include <expat.h>
+
+#include <algorithm>
+#include <memory>
+#include <new>
+
+#include "formats/io/text.hpp"
+#include "formats/io/zip_reader.hpp"
+
+namespace filldown::formats {
+namespace {
+
+constexpr int block_bytes = 1 << 18;
+
+Diagnostic token_too_long() {
+  return past_limit("an XML tag or text is longer than the limit of " +
+                    std::to_string(XmlReader::max_token_bytes) + " bytes");
+}
+
+}  // namespace
+
+std::optional<std::string_view> XmlElement::find(std::string_view local) const {
+  for (const char** attribute = attributes; *attribute != nullptr; attribute += 2) {
+    const XmlName candidate(*attribute);
+    if (candidate.local == local && candidate.prefix != "xmlns:") return attribute[1];
+  }
+  return {};
+}
+
+bool XmlElement::flag(std::string_view local, bool absent) const {
+  const auto value = find(local);
+  return value ? is_true(*value) : absent;
+}
+
+struct XmlReader::Callbacks {
+  /// Expat may call back once more after it was stopped, and no exception may pass through it.
+  template <class Action>
+  static void guarded(void* state, Action action) {
+    auto& reader = *static_cast<XmlReader*>(state);
+    if (reader.failure_ || reader.exception_) return;
+    try {
+      action(reader);
+    } catch (...) {
+      reader.exception_ = std::current_exception();
+      XML_StopParser(reader.parser_, XML_FALSE);
+    }
+  }
+
+  static void declare_namespaces(XmlReader& reader, const char** attributes) {
+    for (; *attributes != nullptr; attributes += 2) {
+      if (**attributes != 'x') continue;
+      const XmlName name(*attributes);
+      if (name.prefix == "xmlns:") {
+        reader.namespaces_.push_back({std::string(name.local) + ':', attributes[1], reader.depth_});
+      } else if (name.prefix.empty() && name.local == "xmlns") {
+        reader.namespaces_.push_back({"", attributes[1], reader.depth_});
+      }
+    }
+  }
+
+  static void start(void* state, const char* name, const char** attributes) {
+    guarded(state, [&](XmlReader& reader) {
+      if (++reader.depth_ > max_depth) {
+        return reader.fail(past_limit("XML is nested deeper than the limit of " +
+                                      std::to_string(max_depth) + " elements"));
+      }
+      declare_namespaces(reader, attributes);
+      reader.start_element({XmlName(name), attributes, reader.depth_});
+    });
+  }
+
+  static void end(void* state, const char* name) {
+    guarded(state, [&](XmlReader& reader) {
+      reader.end_element(XmlName(name));
+      while (!reader.namespaces_.empty() && reader.namespaces_.back().depth == reader.depth_) {
+        reader.namespaces_.pop_back();
+      }
+      --reader.depth_;
+    });
+  }
+
+  static void text(void* state, const char* bytes, int size) {
+    guarded(state, [&](XmlReader& reader) {
+      if (reader.text_ == nullptr) return;
+      reader.text_->append(bytes, static_cast<std::size_t>(size));
+      if (reader.text_->size() > max_token_bytes) reader.fail(token_too_long());
+    });
+  }
+
+  static void declaration(void* state, const char*, const char* encoding, int) {
+    if (encoding != nullptr && !equal_ignoring_case(encoding, "utf-8")) {
+      static_cast<XmlReader*>(state)->is_utf8_ = false;
+    }
+  }
+
+  static void document_type(void* state, const char*, const char*, const char*, int) {
+    guarded(state, [](XmlReader& reader) {
+      reader.fail(unsupported("the file has an XML document type (DTD), which is never read"));
+    });
+  }
+};
+
+Failure XmlReader::read(ByteSource& source, const std::string& part) {
+  const std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser(XML_ParserCreate(nullptr),
+                                                                       XML_ParserFree);
+  if (!parser) throw std::bad_alloc();
+  parser_ = parser.get();
+  XML_SetUserData(parser_, this);
+  XML_SetElementHandler(parser_, Callbacks::start, Callbacks::end);
+  XML_SetCharacterDataHandler(parser_, Callbacks::text);
+  XML_SetXmlDeclHandler(parser_, Callbacks::declaration);
+  XML_SetStartDoctypeDeclHandler(parser_, Callbacks::document_type);
+
+  std::uint64_t fed = 0;
+  std::uint64_t parsed = 0;
+  for (bool at_end = false; !at_end;) {
+    auto* buffer = static_cast<char*>(XML_GetBuffer(parser_, block_bytes));
+    if (buffer == nullptr) throw std::bad_alloc();
+    const auto size = source.read({buffer, block_bytes});
+    if (!size) return size.diagnostic();
+    at_end = *size == 0;
+    // UTF-16 needs no declaration, and has a zero byte in its first `<`.
+    if (fed == 0 && std::string_view(buffer, *size).substr(0, 4).find('\0') < 4) is_utf8_ = false;
+    const XML_Status status = XML_ParseBuffer(parser_, static_cast<int>(*size), at_end);
+    if (exception_) std::rethrow_exception(exception_);
+    if (failure_) {
+      failure_->message += " (in " + part + ")";
+      return failure_;
+    }
+    if (status != XML_STATUS_OK) {
+      if (XML_GetErrorCode(parser_) == XML_ERROR_NO_MEMORY) throw std::bad_alloc();
+      return damaged(part + " is not valid XML at line " +
+                     std::to_string(XML_GetCurrentLineNumber(parser_)) + ": " +
+                     XML_ErrorString(XML_GetErrorCode(parser_)));
+    }
+    // Expat holds an unfinished token in memory. The index is -1 while it waits for more of one.
+    fed += *size;
+    const XML_Index index = XML_GetCurrentByteIndex(parser_);
+    if (index >= 0) parsed = static_cast<std::uint64_t>(index);
+    if (fed - parsed > max_token_bytes) return token_too_long();
+  }
+  return {};
+}
+
+Failure XmlReader::read(const ZipReader& archive, const std::string& part) {
+  const auto source = archive.stream(part);
+  return source ? read(**source, part) : source.diagnostic();
+}
+
+ByteRange XmlReader::tag() const {
+  const auto begin = static_cast<std::uint64_t>(XML_GetCurrentByteIndex(parser_));
+  return {begin, begin + static_cast<std::uint64_t>(XML_GetCurrentByteCount(parser_))};
+}
+
+std::string_view XmlReader::namespace_of(std::string_view prefix) const {
+  const auto found = std::find_if(namespaces_.rbegin(), namespaces_.rend(),
+                                  [&](const Namespace& known) { return known.prefix == prefix; });
+  return found == namespaces_.rend() ? std::string_view() : found->uri;
+}
+
+void XmlReader::fail(Diagnostic diagnostic) {
+  if (!failure_) failure_ = std::move(diagnostic);
+  XML_StopParser(parser_, XML_FALSE);
+}
+
+Failure for_each_element(const ZipReader& archive, const std::string& part,
+                         const std::function<void(const XmlElement&)>& visit) {
+  class Visitor final : public XmlReader {
+   public:
+    explicit Visitor(const std::function<void(const XmlElement&)>& action) : action_(action) {}
+
+   private:
+    void start_element(const XmlElement& element) override { action_(element); }
+
+    const std::function<void(const XmlElement&)>& action_;
+  };
+  return Visitor(visit).read(archive, part);
+}
+
+}  // namespace filldown::formats

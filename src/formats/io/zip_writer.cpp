@@ -1,0 +1,140 @@
+#include "formats/io/zip_writer.hpp"
+
+#include <libdeflate.h>
+#include <zip.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <new>
+
+namespace filldown::formats {
+namespace {
+
+constexpr int compression_level = 1;
+
+/// Answers ZIP_SOURCE_ERROR. Our sources keep the details of a failure themselves.
+zip_int64_t report_error(void* data) {
+  const std::array<int, 2> codes = {ZIP_ER_INTERNAL, 0};
+  std::memcpy(data, codes.data(), sizeof codes);
+  return sizeof codes;
+}
+
+zip_int64_t serve_part(void* state, void* data, zip_uint64_t size, zip_source_cmd_t command) {
+  auto& part = *static_cast<ZipWriter::PackedPart*>(state);
+  switch (command) {
+    case ZIP_SOURCE_SUPPORTS: return ZIP_SOURCE_SUPPORTS_READABLE;
+    case ZIP_SOURCE_OPEN: part.read_position = 0; return 0;
+    case ZIP_SOURCE_READ: {
+      const std::size_t count = std::min<std::size_t>(size, part.size - part.read_position);
+      std::memcpy(data, part.bytes.get() + part.read_position, count);
+      part.read_position += count;
+      return static_cast<zip_int64_t>(count);
+    }
+    case ZIP_SOURCE_STAT: {
+      auto& status = *static_cast<zip_stat_t*>(data);
+      zip_stat_init(&status);
+      status.valid = ZIP_STAT_SIZE | ZIP_STAT_COMP_SIZE | ZIP_STAT_COMP_METHOD | ZIP_STAT_CRC;
+      status.size = part.unpacked_size;
+      status.comp_size = part.size;
+      status.comp_method = ZIP_CM_DEFLATE;
+      status.crc = part.checksum;
+      return sizeof status;
+    }
+    case ZIP_SOURCE_ERROR: return report_error(data);
+    default: return 0;
+  }
+}
+
+/// An `OutputFile` as libzip sees it: an empty archive that can be written.
+struct Destination {
+  OutputFile& file;
+  Failure failure = {};
+};
+
+zip_int64_t serve_destination(void* state, void* data, zip_uint64_t size,
+                              zip_source_cmd_t command) {
+  auto& destination = *static_cast<Destination*>(state);
+  const int descriptor = destination.file.descriptor();
+  switch (command) {
+    case ZIP_SOURCE_SUPPORTS: return ZIP_SOURCE_SUPPORTS_WRITABLE;
+    case ZIP_SOURCE_STAT: zip_stat_init(static_cast<zip_stat_t*>(data)); return sizeof(zip_stat_t);
+    case ZIP_SOURCE_WRITE:
+      destination.failure = destination.file.write({static_cast<const char*>(data), size});
+      return destination.failure ? -1 : static_cast<zip_int64_t>(size);
+    case ZIP_SOURCE_SEEK_WRITE: {
+      const auto& seek = *static_cast<const zip_source_args_seek_t*>(data);
+      return ::lseek(descriptor, seek.offset, seek.whence) < 0 ? -1 : 0;
+    }
+    case ZIP_SOURCE_TELL_WRITE: return ::lseek(descriptor, 0, SEEK_CUR);
+    case ZIP_SOURCE_ERROR: return report_error(data);
+    default: return 0;
+  }
+}
+
+/// Takes ownership of `content`, which may be null after a failure.
+bool add_part(zip* archive, const zip_stat_t& original, zip_source_t* content, bool stored) {
+  const zip_int64_t added =
+      content == nullptr ? -1 : zip_file_add(archive, original.name, content, ZIP_FL_ENC_UTF_8);
+  if (added < 0) {
+    zip_source_free(content);
+    return false;
+  }
+  const auto index = static_cast<zip_uint64_t>(added);
+  // With the original's times, equal results make equal files.
+  return zip_file_set_mtime(archive, index, original.mtime, 0) == 0 &&
+         (!stored || zip_set_file_compression(archive, index, ZIP_CM_STORE, 0) == 0);
+}
+
+}  // namespace
+
+void ZipWriter::replace(const std::string& name, std::string_view content) {
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
+      libdeflate_alloc_compressor(compression_level), libdeflate_free_compressor);
+  if (!compressor) throw std::bad_alloc();
+  const std::size_t bound = libdeflate_deflate_compress_bound(compressor.get(), content.size());
+  // Left uninitialised, so that the pages that are not needed take no memory.
+  PackedPart part{.bytes = std::make_unique_for_overwrite<char[]>(bound),
+                  .unpacked_size = content.size(),
+                  .checksum = libdeflate_crc32(0, content.data(), content.size())};
+  part.size = libdeflate_deflate_compress(compressor.get(), content.data(), content.size(),
+                                          part.bytes.get(), bound);
+  replaced_[original_.find(name)] = std::move(part);
+}
+
+void ZipWriter::remove(const std::string& name) { removed_.insert(original_.find(name)); }
+
+Failure ZipWriter::write(OutputFile& file) {
+  Destination destination{file};
+  zip_source_t* sink = zip_source_function_create(serve_destination, &destination, nullptr);
+  std::unique_ptr<zip, DiscardArchive> copy(
+      sink == nullptr ? nullptr : zip_open_from_source(sink, ZIP_CREATE | ZIP_TRUNCATE, nullptr));
+  if (!copy) {
+    zip_source_free(sink);
+    throw std::bad_alloc();
+  }
+
+  zip* original = original_.archive_.get();
+  for (zip_int64_t number = 0; number < zip_get_num_entries(original, 0); ++number) {
+    if (removed_.contains(number)) continue;
+    const auto index = static_cast<zip_uint64_t>(number);
+    zip_stat_t status;
+    if (zip_stat_index(original, index, 0, &status) != 0) return damaged(zip_strerror(original));
+    const auto packed = replaced_.find(number);
+    const bool is_copied = packed == replaced_.end();
+    zip_source_t* content = is_copied
+                                ? zip_source_zip(copy.get(), original, index, 0, 0, -1)
+                                : zip_source_function(copy.get(), serve_part, &packed->second);
+    if (!add_part(copy.get(), status, content, is_copied && status.comp_method == ZIP_CM_STORE)) {
+      return damaged(std::string(status.name) + ": " + zip_strerror(copy.get()));
+    }
+  }
+
+  if (zip_close(copy.get()) != 0) {
+    return destination.failure ? *destination.failure : damaged(zip_strerror(copy.get()));
+  }
+  static_cast<void>(copy.release());  // A successful zip_close frees it.
+  return {};
+}
+
+}  // namespace filldown::formats

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "formats/io/zip_reader.hpp"
+#include "formats/xlsx/sheet_layout.hpp"
+#include "workbook/model.hpp"
+
+namespace filldown::formats::xlsx {
+
+/// What the cells of all sheets refer to by number.
+struct SharedParts {
+  std::vector<Value> strings;
+  std::set<std::int64_t> dynamic_marks;
+};
+
+/// Loads a worksheet's cells and hidden rows. `filters` are the areas of its filtered tables.
+Expected<SheetLayout> read_sheet(const ZipReader& archive, const std::string& part,
+                                 std::int32_t sheet, const SharedParts& shared,
+                                 std::vector<Area> filters, workbook::Model& model);
+
+}  // namespace filldown::formats::xlsx

@@ -1,0 +1,138 @@
+#include "formats/xlsx/workbook_parts.hpp"
+
+#include <algorithm>
+
+#include "formats/io/text.hpp"
+#include "formats/io/xml_reader.hpp"
+#include "formats/xlsx/addresses.hpp"
+#include "formats/xlsx/strings.hpp"
+
+namespace filldown::formats::xlsx {
+namespace {
+
+/// Excel's own limit.
+constexpr std::int64_t max_iteration_steps = 32'767;
+
+std::string text_attribute(const XmlElement& element, std::string_view name) {
+  std::string text(element.get(name));
+  unescape(text);
+  return text;
+}
+
+std::int32_t bounded_attribute(const XmlElement& element, std::string_view name,
+                               std::int64_t absent, std::int64_t most) {
+  const std::int64_t number = parse_integer(element.get(name)).value_or(absent);
+  return static_cast<std::int32_t>(std::clamp<std::int64_t>(number, 0, most));
+}
+
+class WorkbookReader final : public XmlReader {
+ public:
+  WorkbookReader(workbook::Model& model, std::vector<std::string>& sheet_ids)
+      : model_(model), sheet_ids_(sheet_ids) {}
+
+ private:
+  void start_element(const XmlElement& element) override {
+    const std::string_view name = element.name.local;
+    if (depth() == 1 && name != "workbook") {
+      fail(unsupported("this Office file is not a workbook"));
+    } else if (depth() == 2 && name == "workbookPr" && element.flag("date1904")) {
+      model_.set_dialect({.epoch = Dialect::Epoch::from_1904_01_01});
+    } else if (depth() == 2 && name == "calcPr") {
+      read_iteration(element);
+    } else if (depth() == 3 && name == "sheet") {
+      model_.add_sheet(text_attribute(element, "name"));
+      sheet_ids_.emplace_back(element.get("id"));
+    } else if (depth() == 3 && name == "definedName") {
+      name_ = {.name = text_attribute(element, "name")};
+      owner_ = parse_integer(element.get("localSheetId"));
+      capture_text(&name_.definition.text);
+    }
+  }
+
+  void end_element(const XmlName& name) override {
+    if (depth() != 3 || name.local != "definedName") return;
+    capture_text(nullptr);
+    if (owner_) {
+      // No formula can see a name whose sheet has gone.
+      if (*owner_ < 0 || *owner_ >= model_.sheet_count()) return;
+      name_.sheet = name_.base.sheet = static_cast<std::int32_t>(*owner_);
+    }
+    unescape(name_.definition.text);
+    model_.add_name(name_);
+  }
+
+  void read_iteration(const XmlElement& element) {
+    const workbook::Iteration usual;
+    model_.set_iteration(
+        {.enabled = element.flag("iterate"),
+         .max_steps =
+             bounded_attribute(element, "iterateCount", usual.max_steps, max_iteration_steps),
+         .max_change = parse_number(element.get("iterateDelta")).value_or(usual.max_change)});
+  }
+
+  workbook::Model& model_;
+  std::vector<std::string>& sheet_ids_;
+  workbook::DefinedName name_;
+  std::optional<std::int64_t> owner_;
+};
+
+}  // namespace
+
+Expected<std::vector<std::string>> read_workbook(const ZipReader& archive, const std::string& part,
+                                                 workbook::Model& model) {
+  std::vector<std::string> sheet_ids;
+  if (auto failure = WorkbookReader(model, sheet_ids).read(archive, part)) return *failure;
+  if (sheet_ids.empty()) return damaged("the workbook has no sheets");
+  return sheet_ids;
+}
+
+Expected<std::set<std::int64_t>> read_dynamic_marks(const ZipReader& archive,
+                                                    const std::string& part) {
+  // `cm` counts the blocks of <cellMetadata> from 1, and a block's records count the types so too.
+  std::set<std::int64_t> marks;
+  std::int64_t type = 0;
+  std::int64_t dynamic_type = -1;
+  std::int64_t block = 0;
+  bool in_cell_metadata = false;
+  const auto failure = for_each_element(archive, part, [&](const XmlElement& element) {
+    const std::string_view name = element.name.local;
+    if (element.depth == 2) in_cell_metadata = name == "cellMetadata";
+    if (name == "metadataType") {
+      ++type;
+      if (element.get("name") == "XLDAPR") dynamic_type = type;
+    }
+    if (!in_cell_metadata) return;
+    if (name == "bk") ++block;
+    if (name == "rc" && parse_integer(element.get("t")) == dynamic_type) marks.insert(block);
+  });
+  if (failure) return *failure;
+  return marks;
+}
+
+Expected<std::optional<Area>> read_table(const ZipReader& archive, const std::string& part,
+                                         std::int32_t sheet, workbook::Model& model) {
+  std::string name;
+  Table table;
+  bool is_filtered = false;
+  const auto failure = for_each_element(archive, part, [&](const XmlElement& element) {
+    if (element.depth == 1) {
+      name = text_attribute(element, element.find("displayName") ? "displayName" : "name");
+      table.area = parse_area(element.get("ref"), sheet).value_or(Area{});
+      table.header_rows = bounded_attribute(element, "headerRowCount", 1, table.area.rows);
+      table.totals_rows =
+          bounded_attribute(element, "totalsRowCount", 0, table.area.rows - table.header_rows);
+    } else if (element.name.local == "tableColumn") {
+      table.columns.push_back(text_attribute(element, "name"));
+    } else if (element.name.local == "filterColumn") {
+      is_filtered = true;
+    }
+  });
+  if (failure) return *failure;
+  if (table.area.rows == 0) return damaged("the table in " + part + " has no valid range");
+  table.columns.resize(static_cast<std::size_t>(table.area.columns));
+  const auto filtered = is_filtered ? std::optional(table.area) : std::nullopt;
+  model.add_table(std::move(name), std::move(table));
+  return filtered;
+}
+
+}  // namespace filldown::formats::xlsx

@@ -1,0 +1,27 @@
+// The small parts that describe a workbook: its list of sheets, its metadata and its tables.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "formats/io/zip_reader.hpp"
+#include "workbook/model.hpp"
+
+namespace filldown::formats::xlsx {
+
+/// Gives the model its sheets, names and settings. Returns each sheet's relationship id.
+Expected<std::vector<std::string>> read_workbook(const ZipReader& archive, const std::string& part,
+                                                 workbook::Model& model);
+
+/// The values of a cell's `cm` attribute that mark a dynamic array formula.
+Expected<std::set<std::int64_t>> read_dynamic_marks(const ZipReader& archive,
+                                                    const std::string& part);
+
+/// Adds a table to the model. Returns its area if a filter is at work there.
+Expected<std::optional<Area>> read_table(const ZipReader& archive, const std::string& part,
+                                         std::int32_t sheet, workbook::Model& model);
+
+}  // namespace filldown::formats::xlsx
