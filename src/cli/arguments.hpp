@@ -1,0 +1,48 @@
+// The command line. It includes no library header, so that CLI11 is seldom compiled again.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace filldown::cli {
+
+enum class Exit : std::uint8_t { done = 0, failed = 1, bad_usage = 2 };
+
+enum class Command : std::uint8_t { recalc, check, explain, eval, devices, functions };
+
+struct Arguments {
+  Command command = Command::recalc;
+  std::string input;
+  std::string output;
+  std::string formula;
+
+  /// `auto`, `cpu`, `opencl` or `reference`.
+  std::string backend = "auto";
+  std::int32_t threads = 0;
+  std::optional<std::string> cache_dir;
+  std::optional<std::uint64_t> seed;
+
+  /// Each is `CELL=VALUE`.
+  std::vector<std::string> edits;
+  /// Each is `CELL=FORMULA`.
+  std::vector<std::string> spills;
+  std::optional<std::string> sheet;
+  std::string report;
+  double tolerance = 1e-9;
+  /// How many differences to list; 0 for all.
+  std::size_t limit = 50;
+
+  bool strict = false;
+  bool quiet = false;
+  bool no_source = false;
+  bool json = false;
+  bool markdown = false;
+};
+
+/// Prints the help or a usage error, if that is what the command line comes to.
+std::variant<Arguments, Exit> parse_arguments(int argc, char** argv);
+
+}  // namespace filldown::cli

@@ -1,0 +1,139 @@
+#include "calculation.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <ctime>
+#include <random>
+#include <set>
+
+#include "display.hpp"
+
+namespace filldown::cli {
+namespace {
+
+constexpr std::size_t most_warnings = 20;
+constexpr std::size_t most_cycle_areas = 8;
+
+Backend find_backend(std::string_view name) {
+  for (const Backend backend : {Backend::cpu, Backend::opencl, Backend::reference}) {
+    if (backend_name(backend) == name) return backend;
+  }
+  return Backend::automatic;
+}
+
+/// In days since 1970-01-01.
+double local_now() {
+  const std::time_t now = std::time(nullptr);
+  std::tm local = {};
+  ::localtime_r(&now, &local);
+  return static_cast<double>(now + local.tm_gmtoff) / 86'400;
+}
+
+/// A line on the terminal that appears only when the work takes a while, and leaves no trace.
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine&) = delete;
+  ~ProgressLine() {
+    if (drawn_at_ > 0) std::fputs("\r\033[K", stderr);
+  }
+
+  void show(std::uint64_t done, std::uint64_t total) {
+    const double now = stopwatch_.milliseconds();
+    if (now - drawn_at_ < 100 || total == 0) return;
+    drawn_at_ = now;
+    fmt::print(stderr, "\r\033[KCalculating: {}% of {}", std::min(done, total) * 100 / total,
+               count_of(total, "cell"));
+  }
+
+ private:
+  Stopwatch stopwatch_;
+  double drawn_at_ = 0;
+};
+
+/// Empty if there is none.
+std::string selected_device(Engine& engine) {
+  for (const DeviceInfo& device : engine.devices()) {
+    if (device.selected) return device.name;
+  }
+  return {};
+}
+
+void warn_of_fallbacks(Engine& engine, const Report& report) {
+  if (selected_device(engine).empty()) {
+    return warn("there is no usable OpenCL device, so the CPU was used; see `filldown devices`");
+  }
+  std::set<std::string_view> reasons;
+  for (const GroupReport& group : report.groups) {
+    const std::string& reason = group.outcome.fallback_reason;
+    if (!reason.empty() && reasons.insert(reason).second && reasons.size() <= most_warnings) {
+      warn("some groups ran on the CPU: " + reason);
+    }
+  }
+}
+
+std::string describe(const Workbook& book, const Cycle& cycle) {
+  std::string text = "a circular reference was not calculated:";
+  for (std::size_t i = 0; i < cycle.areas.size(); ++i) {
+    if (i == most_cycle_areas) return text + " ...";
+    text += ' ' + book.address(cycle.areas[i]);
+  }
+  return text;
+}
+
+}  // namespace
+
+Engine make_engine(const Arguments& arguments) {
+  return Engine({.threads = arguments.threads, .cache_dir = arguments.cache_dir});
+}
+
+Expected<std::int32_t> choose_sheet(const Workbook& book, const Arguments& arguments) {
+  if (!arguments.sheet) return 0;
+  if (const auto sheet = book.find_sheet(*arguments.sheet)) return *sheet;
+  std::string message =
+      fmt::format("there is no sheet named \"{}\"; the sheets are", *arguments.sheet);
+  for (const std::string& name : book.sheet_names()) message += fmt::format(" \"{}\"", name);
+  return Diagnostic{.message = std::move(message)};
+}
+
+Calculation calculate(Workbook& book, Engine& engine, const Arguments& arguments) {
+  const Recalculation settings{.backend = find_backend(arguments.backend),
+                               .seed = arguments.seed ? *arguments.seed : std::random_device()(),
+                               .now = local_now()};
+  Calculation calculation{.seed = settings.seed};
+  {
+    ProgressLine line;
+    Progress progress;
+    if (!arguments.quiet && ::isatty(STDERR_FILENO) == 1) {
+      progress = [&](std::uint64_t done, std::uint64_t total) { line.show(done, total); };
+    }
+    const Stopwatch stopwatch;
+    calculation.report = book.recalculate(engine, settings, progress, arguments.threads);
+    calculation.milliseconds = stopwatch.milliseconds();
+  }
+  calculation.counters = engine.counters();
+  if (calculation.report.opencl_cells > 0) calculation.device = selected_device(engine);
+  if (settings.backend == Backend::opencl) warn_of_fallbacks(engine, calculation.report);
+  return calculation;
+}
+
+bool warn_of_uncalculated(const Workbook& book, const Report& report) {
+  std::size_t count = 0;
+  for (const Cycle& cycle : report.cycles) {
+    if (!cycle.iterated && ++count <= most_warnings) warn(describe(book, cycle));
+  }
+  for (const Warning& warning : report.warnings) {
+    if (++count > most_warnings) continue;
+    warn(fmt::format("{} keeps its saved value: {} ({})", book.address(warning.area),
+                     warning.reason, show_formula(warning.formula, 60)));
+  }
+  if (count > most_warnings) {
+    warn(fmt::format("and {} more, which `recalc --report` lists", count - most_warnings));
+  }
+  return count > 0;
+}
+
+}  // namespace filldown::cli

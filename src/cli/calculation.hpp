@@ -1,0 +1,44 @@
+// One recalculation, as the command line asks for it.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+
+#include "arguments.hpp"
+#include "filldown/workbook.hpp"
+
+namespace filldown::cli {
+
+class Stopwatch {
+ public:
+  double milliseconds() const {
+    return std::chrono::duration<double, std::milli>(Clock::now() - start_).count();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+struct Calculation {
+  Report report;
+  std::uint64_t seed = 0;
+  double milliseconds = 0;
+  Counters counters;
+  /// The name of the OpenCL device, if any cell ran there.
+  std::string device;
+};
+
+Engine make_engine(const Arguments& arguments);
+
+/// The sheet that `--sheet` names, or else the first.
+Expected<std::int32_t> choose_sheet(const Workbook& book, const Arguments& arguments);
+
+/// Shows progress on a terminal, and warns if OpenCL was asked for but could not be used.
+Calculation calculate(Workbook& book, Engine& engine, const Arguments& arguments);
+
+/// Warns of the cells that were not calculated. Returns whether there are any.
+bool warn_of_uncalculated(const Workbook& book, const Report& report);
+
+}  // namespace filldown::cli

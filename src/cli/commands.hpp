@@ -1,0 +1,15 @@
+// Each command prints its own results and errors.
+#pragma once
+
+#include "arguments.hpp"
+
+namespace filldown::cli {
+
+Exit run_recalc(const Arguments& arguments);
+Exit run_check(const Arguments& arguments);
+Exit run_explain(const Arguments& arguments);
+Exit run_eval(const Arguments& arguments);
+Exit run_devices();
+Exit run_functions(const Arguments& arguments);
+
+}  // namespace filldown::cli

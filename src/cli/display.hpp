@@ -1,0 +1,32 @@
+// The wording that the commands share.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "arguments.hpp"
+#include "filldown/workbook.hpp"
+
+namespace filldown::cli {
+
+/// Prints an error, and returns `exit`.
+Exit fail(std::string_view message, Exit exit = Exit::failed);
+/// For an error about a file or an argument.
+Exit fail(std::string_view subject, const Diagnostic& diagnostic);
+void warn(std::string_view message);
+
+/// Text from a workbook, made safe for one line of a terminal, and cut after about `most` bytes.
+std::string one_line(std::string_view text, std::size_t most = std::string_view::npos);
+/// With one `=` in front, cut as `one_line` does.
+std::string show_formula(std::string_view formula, std::size_t most = std::string_view::npos);
+/// Numbers have all their digits. Text is not quoted.
+std::string show_value(const CellValue& value);
+/// Such as `1,000 cells` or `1 cell`.
+std::string count_of(std::uint64_t count, std::string_view noun);
+
+/// As `--backend` spells it.
+std::string_view backend_name(Backend backend);
+std::uint64_t cell_count(const Area& area);
+
+}  // namespace filldown::cli

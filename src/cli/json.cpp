@@ -1,0 +1,81 @@
+#include "json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "display.hpp"
+
+namespace filldown::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string to_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json group_json(const Workbook& book, const GroupReport& group) {
+  Json json = {{"range", book.address(group.area)},
+               {"formula", show_formula(group.formula)},
+               {"cells", cell_count(group.area)},
+               {"backend", backend_name(group.outcome.backend)},
+               {"ms", group.milliseconds}};
+  const Outcome& outcome = group.outcome;
+  if (!outcome.fallback_reason.empty()) json["fallback_reason"] = outcome.fallback_reason;
+  if (!outcome.build_log.empty()) json["build_log"] = outcome.build_log;
+  return json;
+}
+
+Json warning_json(const Workbook& book, const Warning& warning) {
+  return {{"range", book.address(warning.area)},
+          {"formula", show_formula(warning.formula)},
+          {"reason", warning.reason}};
+}
+
+Json cycle_json(const Workbook& book, const Cycle& cycle) {
+  Json ranges = Json::array();
+  for (const Area& area : cycle.areas) ranges.push_back(book.address(area));
+  return {{"ranges", std::move(ranges)}, {"iterated", cycle.iterated}};
+}
+
+template <class Item>
+Json array_of(const Workbook& book, const std::vector<Item>& items,
+              Json (*convert)(const Workbook&, const Item&)) {
+  Json array = Json::array();
+  for (const Item& item : items) array.push_back(convert(book, item));
+  return array;
+}
+
+}  // namespace
+
+std::string report_json(const Workbook& book, const Calculation& calculation, FileTimes times) {
+  const Report& report = calculation.report;
+  Json json;
+  json["load_ms"] = times.load_ms;
+  json["recalc_ms"] = calculation.milliseconds;
+  json["save_ms"] = times.save_ms;
+  json["seed"] = calculation.seed;
+  if (!calculation.device.empty()) json["device"] = calculation.device;
+  json["cells"] = {{"opencl", report.opencl_cells},
+                   {"cpu", report.cpu_cells + report.reference_cells}};
+  json["programs"] = {{"built", calculation.counters.programs_built},
+                      {"from_memory", calculation.counters.programs_from_memory},
+                      {"from_disk", calculation.counters.programs_from_disk}};
+  json["warnings"] = array_of(book, report.warnings, warning_json);
+  json["cycles"] = array_of(book, report.cycles, cycle_json);
+  json["groups"] = array_of(book, report.groups, group_json);
+  return to_text(json);
+}
+
+std::string functions_json(std::span<const FunctionInfo> functions) {
+  Json array = Json::array();
+  for (const FunctionInfo& function : functions) {
+    array.push_back({{"name", function.name},
+                     {"device", function.device},
+                     {"signature", function.signature},
+                     {"family", function.family},
+                     {"summary", function.summary}});
+  }
+  return to_text(array);
+}
+
+}  // namespace filldown::cli

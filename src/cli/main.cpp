@@ -1,0 +1,45 @@
+#include <csignal>
+#include <cstdio>
+#include <exception>
+#include <new>
+
+#include "commands.hpp"
+#include "display.hpp"
+
+namespace filldown::cli {
+namespace {
+
+Exit run(int argc, char** argv) {
+  const auto parsed = parse_arguments(argc, argv);
+  if (const auto* exit = std::get_if<Exit>(&parsed)) return *exit;
+  const auto& arguments = std::get<Arguments>(parsed);
+  switch (arguments.command) {
+    case Command::recalc: return run_recalc(arguments);
+    case Command::check: return run_check(arguments);
+    case Command::explain: return run_explain(arguments);
+    case Command::eval: return run_eval(arguments);
+    case Command::devices: return run_devices();
+    case Command::functions: return run_functions(arguments);
+  }
+  return Exit::bad_usage;
+}
+
+Exit run_to_the_end(int argc, char** argv) {
+  try {
+    const Exit exit = run(argc, argv);
+    return std::fflush(stdout) == 0 ? exit : fail("cannot write to standard output");
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory");
+  } catch (const std::exception& error) {
+    return fail(error.what());
+  }
+}
+
+}  // namespace
+}  // namespace filldown::cli
+
+int main(int argc, char** argv) {
+  // A write past the file size limit then fails like any other, and is cleaned up.
+  std::signal(SIGXFSZ, SIG_IGN);
+  return static_cast<int>(filldown::cli::run_to_the_end(argc, argv));
+}
