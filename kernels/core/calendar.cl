@@ -51,16 +51,16 @@ FN Date gregorian_date(int days) {
 // Months and days outside their usual ranges carry, as in DATE.
 FN int serial_of_date(Env env, int year, int month, int day) {
   const int start = gregorian_month_start(year, month);
-  const int early = has_phantom_leap_day(env) & (start <= PHANTOM_LEAP_DAY) ? 1 : 0;
+  const int early = (has_phantom_leap_day(env) & (start <= PHANTOM_LEAP_DAY)) ? 1 : 0;
   return start - early - epoch_offset(env) + day - 1;
 }
 
 FN Date date_of_serial(Env env, int serial) {
   const bool excel = has_phantom_leap_day(env);
   // Each of Excel's two impossible days is a real neighbour with its day number changed.
-  const int zeroth = excel & (serial == 0) ? 1 : 0;
-  const int phantom = excel & (serial == PHANTOM_LEAP_DAY) ? 1 : 0;
-  const int early = excel & (serial < PHANTOM_LEAP_DAY) ? 1 : 0;
+  const int zeroth = (excel & (serial == 0)) ? 1 : 0;
+  const int phantom = (excel & (serial == PHANTOM_LEAP_DAY)) ? 1 : 0;
+  const int early = (excel & (serial < PHANTOM_LEAP_DAY)) ? 1 : 0;
   Date date = gregorian_date(serial + epoch_offset(env) + early + zeroth);
   date.day += phantom - zeroth;
   return date;

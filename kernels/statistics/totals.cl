@@ -24,12 +24,12 @@ FN bool has_truth(Value x) { return (x.tag == NUMBER) | (x.tag == BOOLEAN); }
 
 FN double trues_term(Env env, Value x) {
   (void)env;
-  return has_truth(x) & (x.number != 0) ? 1 : 0;
+  return (has_truth(x) & (x.number != 0)) ? 1 : 0;
 }
 
 FN double falses_term(Env env, Value x) {
   (void)env;
-  return has_truth(x) & (x.number == 0) ? 1 : 0;
+  return (has_truth(x) & (x.number == 0)) ? 1 : 0;
 }
 
 FN double combine_sum(double a, double b) { return a + b; }
