@@ -15,6 +15,7 @@ constexpr std::int32_t end_column(const Area& area) { return area.column + area.
 constexpr bool is_empty(const Area& area) { return area.rows <= 0 || area.columns <= 0; }
 constexpr Cell first_cell(const Area& area) { return {area.sheet, area.row, area.column}; }
 constexpr Area area_of(Cell cell) { return {cell.sheet, cell.row, cell.column, 1, 1}; }
+constexpr Area whole_sheet(std::int32_t sheet) { return {sheet, 0, 0, max_rows, max_columns}; }
 
 constexpr std::int64_t cell_count(const Area& area) {
   return std::int64_t{area.rows} * area.columns;
@@ -37,6 +38,15 @@ constexpr Area hull(const Area& a, const Area& b) {
   const std::int32_t column = std::min(a.column, b.column);
   return {a.sheet, row, column, std::max(end_row(a), end_row(b)) - row,
           std::max(end_column(a), end_column(b)) - column};
+}
+
+template <class Visit>
+void for_each_cell(const Area& area, Visit visit) {
+  for (std::int32_t column = area.column; column < end_column(area); ++column) {
+    for (std::int32_t row = area.row; row < end_row(area); ++row) {
+      visit(Cell{area.sheet, row, column});
+    }
+  }
 }
 
 /// By sheet, row and column.

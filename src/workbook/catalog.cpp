@@ -1,0 +1,128 @@
+#include "workbook/catalog.hpp"
+
+#include <utf8proc.h>
+
+namespace filldown::workbook {
+namespace {
+
+std::string lower_case(std::string_view text) {
+  std::string lower;
+  while (!text.empty()) {
+    utf8proc_int32_t code = 0;
+    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                         std::ssize(text), &code);
+    if (length < 1) return lower.append(text);
+    utf8proc_uint8_t bytes[4];
+    lower.append(bytes, bytes + utf8proc_encode_char(utf8proc_tolower(code), bytes));
+    text.remove_prefix(length);
+  }
+  return lower;
+}
+
+/// Excel saves a name's relative references as seen from A1, so "one to the left" is column XFD.
+void unwrap_references(Tokens& tokens) {
+  const auto unwrap = [](Coordinate& coordinate, std::int32_t size) {
+    if (coordinate.relative && coordinate.index > size / 2) coordinate.index -= size;
+  };
+  for (Token& token : tokens) {
+    if (auto* reference = std::get_if<Reference>(&token.item)) {
+      unwrap(reference->top, max_rows);
+      unwrap(reference->bottom, max_rows);
+      unwrap(reference->left, max_columns);
+      unwrap(reference->right, max_columns);
+    }
+  }
+}
+
+}  // namespace
+
+std::int32_t Catalog::add_sheet(std::string name) {
+  const std::int32_t sheet = sheet_count();
+  sheets_.try_emplace(lower_case(name), sheet);
+  sheet_names_.push_back(std::move(name));
+  return sheet;
+}
+
+void Catalog::add_name(DefinedName name) {
+  std::pair key(name.sheet, lower_case(name.name));
+  names_.insert_or_assign(std::move(key), std::move(name));
+}
+
+void Catalog::add_table(std::string_view name, Table table) {
+  tables_.insert_or_assign(lower_case(name), std::move(table));
+}
+
+void Catalog::set_row_state(std::int32_t sheet, std::int32_t first_row, std::int32_t rows,
+                            RowState state) {
+  const Area marks = intersection({sheet, first_row, 0, rows, 1}, whole_sheet(sheet));
+  hidden_rows_.erase(marks);
+  filtered_rows_.erase(marks);
+  if (state == RowState::hidden) hidden_rows_.insert(marks);
+  if (state == RowState::filtered) filtered_rows_.insert(marks);
+}
+
+const Table* Catalog::table_at(Cell cell) const {
+  for (const auto& [name, table] : tables_) {
+    if (contains(table.area, cell)) return &table;
+  }
+  return nullptr;
+}
+
+std::int32_t Catalog::sheet_count() const { return static_cast<std::int32_t>(sheet_names_.size()); }
+
+std::string Catalog::sheet_name(std::int32_t sheet) const {
+  return sheet >= 0 && sheet < sheet_count() ? sheet_names_[sheet] : std::string();
+}
+
+std::optional<std::int32_t> Catalog::find_sheet(std::string_view name) const {
+  const auto found = sheets_.find(lower_case(name));
+  if (found == sheets_.end()) return {};
+  return found->second;
+}
+
+std::optional<Expected<Tokens>> Catalog::find_name(std::string_view name,
+                                                   std::int32_t sheet) const {
+  const std::string key = lower_case(name);
+  auto found = names_.find({sheet, key});
+  if (found == names_.end()) found = names_.find({DefinedName::global, key});
+  if (found == names_.end()) return {};
+
+  const FormulaText& definition = found->second.definition;
+  Expected<Tokens> tokens = parse(definition.text, {found->second.base, definition.notation, this});
+  if (tokens && definition.notation == Notation::a1) unwrap_references(*tokens);
+  return tokens;
+}
+
+std::optional<Table> Catalog::find_table(std::string_view name, Cell cell) const {
+  if (name.empty()) {
+    const Table* table = table_at(cell);
+    return table ? std::optional(*table) : std::nullopt;
+  }
+  const auto found = tables_.find(lower_case(name));
+  if (found == tables_.end()) return {};
+  return found->second;
+}
+
+Resolver::RowState Catalog::row_state(std::int32_t sheet, std::int32_t row) const {
+  if (filtered_rows_.contains({sheet, row, 0})) return RowState::filtered;
+  return hidden_rows_.contains({sheet, row, 0}) ? RowState::hidden : RowState::visible;
+}
+
+std::optional<std::string> Catalog::formula_text(Cell cell) const {
+  const Run* run = formulas_.find(cell);
+  if (!run || run->part == Part::spilled) return {};
+  return '=' + formulas_.text(run->formula, cell);
+}
+
+bool Catalog::is_subtotal(Cell cell) const {
+  const Run* run = formulas_.find(cell);
+  return run && formulas_[run->formula].is_subtotal;
+}
+
+std::optional<Area> Catalog::spill_area(Cell anchor) const {
+  const Run* run = formulas_.find(anchor);
+  if (!run || run->part == Part::plain || run->part == Part::spilled) return {};
+  return formulas_.filled_area(anchor);
+}
+
+}  // namespace filldown::workbook

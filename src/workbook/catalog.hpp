@@ -1,0 +1,56 @@
+// The names in a workbook: its sheets, defined names and tables.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "filldown/cells.hpp"
+#include "workbook/cell_set.hpp"
+#include "workbook/formulas.hpp"
+#include "workbook/model.hpp"
+
+namespace filldown::workbook {
+
+/// Answers all that formulas ask of a workbook other than values.
+class Catalog final : public Resolver {
+ public:
+  /// Borrows `formulas` for life.
+  explicit Catalog(const Formulas& formulas) : formulas_(formulas) {}
+
+  std::int32_t add_sheet(std::string name);
+  void add_name(DefinedName name);
+  void add_table(std::string_view name, Table table);
+  void set_row_state(std::int32_t sheet, std::int32_t first_row, std::int32_t rows, RowState state);
+
+  const std::vector<std::string>& sheet_names() const { return sheet_names_; }
+  /// The table that holds `cell`, or null.
+  const Table* table_at(Cell cell) const;
+
+  std::int32_t sheet_count() const override;
+  std::string sheet_name(std::int32_t sheet) const override;
+  std::optional<std::int32_t> find_sheet(std::string_view name) const override;
+  std::optional<Expected<Tokens>> find_name(std::string_view name,
+                                            std::int32_t sheet) const override;
+  std::optional<Table> find_table(std::string_view name, Cell cell) const override;
+  RowState row_state(std::int32_t sheet, std::int32_t row) const override;
+  std::optional<std::string> formula_text(Cell cell) const override;
+  bool is_subtotal(Cell cell) const override;
+  std::optional<Area> spill_area(Cell anchor) const override;
+
+ private:
+  const Formulas& formulas_;
+  std::vector<std::string> sheet_names_;
+  // Keys are in lower case.
+  std::map<std::string, std::int32_t> sheets_;
+  std::map<std::pair<std::int32_t, std::string>, DefinedName> names_;
+  std::map<std::string, Table> tables_;
+  // A row is marked by its cell in column A.
+  CellSet hidden_rows_;
+  CellSet filtered_rows_;
+};
+
+}  // namespace filldown::workbook

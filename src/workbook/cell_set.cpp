@@ -1,0 +1,77 @@
+#include "workbook/cell_set.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace filldown::workbook {
+namespace {
+
+constexpr std::uint64_t all_bits = ~std::uint64_t{0};
+
+constexpr std::int32_t next_multiple(std::int32_t row, std::int32_t step) {
+  return (row / step + 1) * step;
+}
+
+}  // namespace
+
+void CellSet::insert(const Area& area) {
+  if (is_empty(area)) return;
+  const std::int32_t pages_needed = (end_row(area) - 1) / page_rows + 1;
+  for (std::int32_t column = area.column; column < end_column(area); ++column) {
+    Pages& pages = columns_.obtain(area.sheet, column);
+    if (std::ssize(pages) < pages_needed) pages.resize(pages_needed);
+    assign(pages, area.row, end_row(area), true);
+  }
+}
+
+void CellSet::erase(const Area& area) {
+  for (std::int32_t column = area.column; column < columns_.end_of(area); ++column) {
+    Pages& pages = columns_.obtain(area.sheet, column);
+    const auto covered_rows = static_cast<std::int32_t>(pages.size()) * page_rows;
+    assign(pages, area.row, std::min(end_row(area), covered_rows), false);
+  }
+}
+
+void CellSet::assign(Pages& pages, std::int32_t row, std::int32_t end, bool member) {
+  while (row < end) {
+    std::unique_ptr<Page>& page = pages[row / page_rows];
+    if (!page) page = std::make_unique<Page>();
+    const std::int32_t stop = std::min(end, next_multiple(row, 64));
+    const std::uint64_t mask = all_bits >> (64 - (stop - row)) << (row % 64);
+    std::uint64_t& word = page->words[row % page_rows / 64];
+    const std::uint64_t flipped = mask & (member ? ~word : word);
+    word ^= flipped;
+    page->members += member ? std::popcount(flipped) : -std::popcount(flipped);
+    row = stop;
+  }
+}
+
+std::optional<Cell> CellSet::first_in(const Area& area) const {
+  for (std::int32_t column = area.column; column < columns_.end_of(area); ++column) {
+    const std::int32_t row = next_row({area.sheet, area.row, column}, end_row(area), true);
+    if (row < end_row(area)) return Cell{area.sheet, row, column};
+  }
+  return {};
+}
+
+std::int32_t CellSet::next_row(Cell from, std::int32_t end, bool member) const {
+  const Pages& pages = *columns_.find(from.sheet, from.column);
+  std::int32_t row = from.row;
+  while (row < end && row / page_rows < std::ssize(pages)) {
+    const Page* page = pages[row / page_rows].get();
+    const std::int32_t members = page ? page->members : 0;
+    if (members == (member ? 0 : page_rows)) {
+      row = next_multiple(row, page_rows);
+      continue;
+    }
+    if (!page) return row;
+    const std::uint64_t word = page->words[row % page_rows / 64];
+    if (const std::uint64_t rest = (member ? word : ~word) >> (row % 64)) {
+      return std::min(end, row + std::countr_zero(rest));
+    }
+    row = next_multiple(row, 64);
+  }
+  return member ? end : std::min(row, end);
+}
+
+}  // namespace filldown::workbook

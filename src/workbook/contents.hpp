@@ -1,0 +1,70 @@
+// All that a workbook holds.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "workbook/catalog.hpp"
+#include "workbook/cell_set.hpp"
+#include "workbook/formulas.hpp"
+#include "workbook/grid.hpp"
+#include "workbook/model.hpp"
+#include "workbook/text_pool.hpp"
+
+namespace filldown::workbook {
+
+class Texts final : public TextTable {
+ public:
+  Value intern(std::string_view text) { return Value::of_text(pool_.intern(text)); }
+
+  std::uint32_t size() const override { return pool_.size(); }
+  std::string_view text(std::uint32_t id) const override { return pool_[id]; }
+  Version version() const override { return {identity_, 0}; }
+
+ private:
+  TextPool pool_;
+  std::uint64_t identity_ = new_identity();
+};
+
+/// What has happened since the last calculation.
+struct Changes {
+  /// Cells whose readers must be recalculated, as must any formulas in them.
+  std::vector<Area> areas;
+  /// Whether formulas have come or gone, or fill other areas.
+  bool layout = false;
+};
+
+struct Contents {
+  Dialect dialect;
+  Iteration iteration;
+  Texts texts;
+  Grid grid;
+  Formulas formulas;
+  Catalog catalog{formulas};
+
+  CellSet edited;
+  /// The dynamic array formulas whose areas have changed, with the areas that were loaded.
+  Formulas::AreasByAnchor loaded_spills;
+  /// The areas that dynamic array formulas could not spill into.
+  Formulas::AreasByAnchor blocked_spills;
+  Changes changes;
+};
+
+/// Lends a workbook's values to the engine.
+class LentCells : public Cells {
+ public:
+  explicit LentCells(const Contents& contents) : contents_(contents) {}
+
+  Chunk chunk(Cell cell) const override { return contents_.grid.chunk(cell); }
+  std::int32_t used_columns(std::int32_t sheet) const override {
+    return contents_.grid.column_count(sheet);
+  }
+  const TextTable* texts() const override { return &contents_.texts; }
+  const Resolver* resolver() const override { return &contents_.catalog; }
+
+ private:
+  const Contents& contents_;
+};
+
+}  // namespace filldown::workbook

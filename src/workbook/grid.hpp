@@ -1,0 +1,67 @@
+// Cell values, stored the way the engine reads and writes them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "filldown/cells.hpp"
+#include "filldown/engine.hpp"
+#include "workbook/by_column.hpp"
+
+namespace filldown::workbook {
+
+/// An identity for a `Version`. It is random, because workbooks may share an engine.
+std::uint64_t new_identity();
+
+/// Each column is a list of dense segments. Short gaps are filled with blanks, so a long column is
+/// one segment, and a stray cell is one of its own.
+///
+/// Values as loaded stay available: a column is copied when it first changes.
+class Grid {
+ public:
+  Chunk chunk(Cell cell) const;
+  Value value(Cell cell) const;
+  Value loaded_value(Cell cell) const;
+  std::int32_t column_count(std::int32_t sheet) const { return columns_.column_count(sheet); }
+  /// Whether the cell's column may differ from what was loaded.
+  bool has_changed(std::int32_t sheet, std::int32_t column) const;
+
+  void load(Cell cell, Value value);
+  /// Makes room for a cell without changing its value.
+  void reserve(Cell cell);
+  void set(Cell cell, Value value);
+
+  /// Lends the memory of a one-column area for writing. Until `close`, its segment has no version,
+  /// and nothing may be set or opened that was not reserved: that could move the memory.
+  Results open(const Area& area);
+  void close(const Area& area);
+
+ private:
+  struct Segment {
+    std::int32_t row = 0;
+    std::vector<double> numbers = {};
+    std::vector<Tag> tags = {};
+    Version version = {};
+    bool is_open = false;
+
+    std::int32_t end() const { return row + static_cast<std::int32_t>(tags.size()); }
+    void extend_to(std::int32_t end_row);
+    void put(std::int32_t at_row, Value value);
+  };
+  using Segments = std::vector<Segment>;
+  struct Column {
+    Segments segments;
+    std::optional<Segments> loaded;
+  };
+
+  static Value value_in(const Segments& segments, std::int32_t row);
+  Segments& segments_to_change(Cell cell);
+  /// The one segment that holds the rows from `row` to before `end`, made if need be.
+  Segment& cover(Segments& segments, std::int32_t row, std::int32_t end);
+
+  ByColumn<Column> columns_;
+  std::uint64_t last_identity_ = new_identity();
+};
+
+}  // namespace filldown::workbook

@@ -1,0 +1,157 @@
+#include "workbook/model.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "workbook/contents.hpp"
+
+namespace filldown::workbook {
+namespace {
+
+/// Calls `visit(Chunk)` for each chunk of a column, from the top.
+template <class Visit>
+void for_each_chunk(const Grid& grid, std::int32_t sheet, std::int32_t column, Visit visit) {
+  for (Chunk chunk = grid.chunk({sheet, 0, column}); chunk.rows > 0;
+       chunk = grid.chunk({sheet, chunk.first_row + chunk.rows, column})) {
+    visit(chunk);
+  }
+}
+
+/// A counting sort: cells that came column by column end up in reading order.
+std::vector<Cell> sort_by_row(const std::vector<Cell>& cells) {
+  std::vector<std::size_t> starts;
+  for (const Cell& cell : cells) {
+    if (cell.row + 2 > std::ssize(starts)) starts.resize(cell.row + 2);
+    ++starts[cell.row + 1];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<Cell> sorted(cells.size());
+  for (const Cell& cell : cells) sorted[starts[cell.row]++] = cell;
+  return sorted;
+}
+
+}  // namespace
+
+Model::Model() : contents_(std::make_unique<Contents>()) {}
+Model::Model(Model&&) noexcept = default;
+Model& Model::operator=(Model&&) noexcept = default;
+Model::~Model() = default;
+
+void Model::set_dialect(const Dialect& dialect) { contents_->dialect = dialect; }
+void Model::set_iteration(const Iteration& iteration) { contents_->iteration = iteration; }
+
+std::int32_t Model::add_sheet(std::string name) {
+  return contents_->catalog.add_sheet(std::move(name));
+}
+
+void Model::add_name(DefinedName name) { contents_->catalog.add_name(std::move(name)); }
+
+void Model::add_table(std::string name, Table table) {
+  contents_->catalog.add_table(name, std::move(table));
+}
+
+void Model::set_row_state(std::int32_t sheet, std::int32_t first_row, std::int32_t rows,
+                          Resolver::RowState state) {
+  contents_->catalog.set_row_state(sheet, first_row, rows, state);
+}
+
+Value Model::intern(std::string_view text) { return contents_->texts.intern(text); }
+
+void Model::load_value(Cell cell, Value value) {
+  if (value.tag != Tag::blank) contents_->grid.load(cell, value);
+}
+
+FormulaId Model::define_formula(Cell cell, std::string_view text, Notation notation) {
+  return contents_->formulas.define(cell, text, notation);
+}
+
+FormulaId Model::define_uncalculable(std::string_view text, std::string reason) {
+  return contents_->formulas.define_uncalculable(text, std::move(reason));
+}
+
+void Model::load_formula(Cell cell, FormulaId formula) {
+  contents_->grid.reserve(cell);
+  contents_->formulas.place(area_of(cell), formula, Part::plain);
+}
+
+void Model::load_array(const ArrayFormula& array) {
+  contents_->grid.reserve(first_cell(array.area));
+  contents_->formulas.place(array);
+}
+
+const Dialect& Model::dialect() const { return contents_->dialect; }
+std::int32_t Model::sheet_count() const { return contents_->catalog.sheet_count(); }
+const Resolver& Model::resolver() const { return contents_->catalog; }
+
+const std::string& Model::sheet_name(std::int32_t sheet) const {
+  return contents_->catalog.sheet_names().at(sheet);
+}
+
+Area Model::used_area(std::int32_t sheet) const {
+  Area used{.sheet = sheet};
+  for (std::int32_t column = 0; column < contents_->grid.column_count(sheet); ++column) {
+    for_each_chunk(contents_->grid, sheet, column, [&](const Chunk& chunk) {
+      std::int32_t rows = chunk.rows;
+      while (rows > 0 && chunk.tags[rows - 1] == Tag::blank) --rows;
+      if (rows == 0) return;
+      used.rows = std::max(used.rows, chunk.first_row + rows);
+      used.columns = column + 1;
+    });
+  }
+  return used;
+}
+
+Value Model::value(Cell cell) const { return contents_->grid.value(cell); }
+
+std::string_view Model::text(Value value) const {
+  return contents_->texts.text(static_cast<std::uint32_t>(value.text_id()));
+}
+
+CellState Model::state(Cell cell) const {
+  CellState state{.value = value(cell), .edited = contents_->edited.contains(cell)};
+  if (const Run* run = contents_->formulas.find(cell)) {
+    state.role = run->part == Part::spilled ? CellState::Role::spilled : CellState::Role::formula;
+  }
+  return state;
+}
+
+std::optional<FormulaText> Model::formula(Cell cell) const {
+  const Formulas& formulas = contents_->formulas;
+  const Run* run = formulas.find(cell);
+  if (!run || run->part == Part::spilled) return {};
+  return FormulaText{formulas.text(run->formula, cell), formulas[run->formula].notation};
+}
+
+std::optional<ArrayFormula> Model::array(Cell cell) const {
+  const std::optional<Area> area = contents_->catalog.spill_area(cell);
+  if (!area) return {};
+  const Run& run = *contents_->formulas.find(cell);
+  return ArrayFormula{*area, run.formula,
+                      run.part == Part::fixed_anchor ? ArrayKind::fixed : ArrayKind::dynamic};
+}
+
+std::vector<Cell> Model::changed_cells(std::int32_t sheet) const {
+  const Grid& grid = contents_->grid;
+  const auto has_new_area = [&](Cell cell) {
+    const auto loaded = contents_->loaded_spills.find(cell);
+    return loaded != contents_->loaded_spills.end() &&
+           loaded->second != contents_->formulas.filled_area(cell);
+  };
+  std::vector<Cell> cells;
+  for (std::int32_t column = 0; column < grid.column_count(sheet); ++column) {
+    if (!grid.has_changed(sheet, column)) continue;
+    for_each_chunk(grid, sheet, column, [&](const Chunk& chunk) {
+      for (std::int32_t i = 0; i < chunk.rows; ++i) {
+        const Cell cell{sheet, chunk.first_row + i, column};
+        if (Value{chunk.numbers[i], chunk.tags[i]} != grid.loaded_value(cell) ||
+            contents_->edited.contains(cell) || has_new_area(cell)) {
+          cells.push_back(cell);
+        }
+      }
+    });
+  }
+  return sort_by_row(cells);
+}
+
+}  // namespace filldown::workbook

@@ -1,0 +1,21 @@
+// Formula text that does not depend on its cell.
+//
+// Parsing a million formulas to find that they are ten would take most of the time of loading.
+// The relative form is the text with each relative row and column replaced by its distance from the
+// cell, so a filled range has one form, and only that is parsed.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "filldown/tokens.hpp"
+
+namespace filldown::workbook {
+
+/// Appends the relative form of `text`, as written in `cell`, to `form`.
+void append_relative_form(std::string_view text, Notation notation, Cell cell, std::string& form);
+
+/// The text that a relative form has in `cell`.
+std::string text_at(std::string_view form, Cell cell);
+
+}  // namespace filldown::workbook
