@@ -54,6 +54,16 @@ std::optional<Cell> CellSet::first_in(const Area& area) const {
   return {};
 }
 
+bool CellSet::covers(const Area& area) const {
+  if (columns_.end_of(area) < end_column(area)) return false;
+  for (std::int32_t column = area.column; column < end_column(area); ++column) {
+    if (next_row({area.sheet, area.row, column}, end_row(area), false) < end_row(area)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 std::int32_t CellSet::next_row(Cell from, std::int32_t end, bool member) const {
   const Pages& pages = *columns_.find(from.sheet, from.column);
   std::int32_t row = from.row;

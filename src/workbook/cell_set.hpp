@@ -23,6 +23,7 @@ class CellSet {
   std::optional<Cell> first_in(const Area& area) const;
   bool overlaps(const Area& area) const { return first_in(area).has_value(); }
   bool contains(Cell cell) const { return overlaps(area_of(cell)); }
+  bool covers(const Area& area) const;
 
   /// Calls `visit(Area)` for each vertical run of members in `area`, while it returns true.
   /// `visit` may insert cells.

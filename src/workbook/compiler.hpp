@@ -1,0 +1,41 @@
+// Compiling each distinct formula of a workbook once.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <utility>
+
+#include "filldown/engine.hpp"
+#include "workbook/contents.hpp"
+
+namespace filldown::workbook {
+
+/// The tokens of a formula, for a cell of `sheet`.
+Expected<Tokens> parse_formula(const Contents& contents, FormulaId id, std::int32_t sheet);
+
+class Compiler {
+ public:
+  /// The result lives as long as the compiler. Neighbours with equal tokens get the same object,
+  /// even if their texts differ.
+  const Expected<Formula>& compile(const Engine& engine, Contents& contents, FormulaId id,
+                                   Cell cell, bool array);
+
+ private:
+  /// All that a compiled formula depends on, other than its tokens.
+  struct Context {
+    std::int32_t sheet = 0;
+    bool array = false;
+    const Table* table = nullptr;
+
+    friend auto operator<=>(const Context&, const Context&) = default;
+  };
+
+  std::deque<Expected<Formula>> compiled_;
+  std::map<std::pair<FormulaId, Context>, const Expected<Formula>*> known_;
+  /// What the last element of `compiled_` was made from, if it was made from tokens.
+  Tokens last_tokens_;
+  Context last_context_;
+};
+
+}  // namespace filldown::workbook

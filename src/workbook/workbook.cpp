@@ -1,0 +1,186 @@
+#include "filldown/workbook.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "workbook/calculator.hpp"
+#include "workbook/contents.hpp"
+#include "workbook/state.hpp"
+#include "workbook/store.hpp"
+
+namespace filldown {
+
+using namespace workbook;
+
+namespace {
+
+CellValue to_cell_value(Value value, const Model& model) {
+  switch (value.tag) {
+    case Tag::number: return value.number;
+    case Tag::boolean: return value.number != 0;
+    case Tag::text: return std::string(model.text(value));
+    case Tag::error: return value.error();
+    case Tag::blank: break;
+  }
+  return {};
+}
+
+Value to_value(const CellValue& value, Model& model) {
+  if (const auto* number = std::get_if<double>(&value)) return Value::of_number(*number);
+  if (const auto* boolean = std::get_if<bool>(&value)) return Value::of_boolean(*boolean);
+  if (const auto* text = std::get_if<std::string>(&value)) return model.intern(*text);
+  if (const auto* error = std::get_if<Error>(&value)) return Value::of_error(*error);
+  return {};
+}
+
+std::optional<Diagnostic> check_bounds(Cell cell, const Model& model) {
+  if (cell.sheet >= 0 && cell.sheet < model.sheet_count() && cell.row >= 0 && cell.row < max_rows &&
+      cell.column >= 0 && cell.column < max_columns) {
+    return {};
+  }
+  return Diagnostic{Diagnostic::Cause::limit, "the cell is outside the workbook"};
+}
+
+std::string quote_sheet(const std::string& name) {
+  const auto is_letter = [](char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; };
+  const auto letters = std::ranges::find_if_not(name, is_letter) - name.begin();
+  // Up to three letters and then digits would read as a cell.
+  const bool is_plain =
+      (letters > 3 || letters == std::ssize(name)) && std::ranges::all_of(name, [&](char c) {
+        return is_letter(c) || (c >= '0' && c <= '9') || c == '_';
+      });
+  if (is_plain) return name;
+  std::string quoted = "'";
+  for (const char c : name) quoted.append(c == '\'' ? 2 : 1, c);
+  return quoted + '\'';
+}
+
+std::string cell_name(std::int32_t row, std::int32_t column) {
+  return column_name(column) + std::to_string(row + 1);
+}
+
+bool differ(Value saved, Value value, double tolerance, const Dialect& dialect) {
+  const auto is_number = [&](Value v) {
+    return v.tag == Tag::number || (v.tag == Tag::boolean && dialect.open_formula);
+  };
+  if (!is_number(saved) || !is_number(value)) return saved != value;
+  const double scale = std::max({1.0, std::abs(saved.number), std::abs(value.number)});
+  return std::abs(saved.number - value.number) > tolerance * scale;
+}
+
+Calculator& calculator_of(Workbook::State& state) {
+  if (!state.calculator) state.calculator = std::make_unique<Calculator>(state.model.contents());
+  return *state.calculator;
+}
+
+}  // namespace
+
+Workbook::State::State() = default;
+Workbook::State::~State() = default;
+
+Workbook::Workbook(const Dialect& dialect) : state_(std::make_unique<State>()) {
+  state_->model.set_dialect(dialect);
+}
+Workbook::Workbook(Workbook&&) noexcept = default;
+Workbook& Workbook::operator=(Workbook&&) noexcept = default;
+Workbook::~Workbook() = default;
+
+std::vector<std::string> Workbook::sheet_names() const {
+  return state_->model.contents().catalog.sheet_names();
+}
+
+std::optional<std::int32_t> Workbook::find_sheet(std::string_view name) const {
+  return state_->model.resolver().find_sheet(name);
+}
+
+Expected<std::int32_t> Workbook::add_sheet(std::string_view name) {
+  if (name.empty() || find_sheet(name)) {
+    return Diagnostic{Diagnostic::Cause::malformed, "a sheet needs a name of its own"};
+  }
+  // Formulas that named the sheet before it existed must be compiled again.
+  state_->calculator.reset();
+  return state_->model.add_sheet(std::string(name));
+}
+
+Expected<Cell> Workbook::find_cell(std::string_view address) const {
+  const Expected<Tokens> tokens = parse(address, {.resolver = &state_->model.resolver()});
+  const auto* reference =
+      tokens && tokens->size() == 1 ? std::get_if<Reference>(&tokens->front().item) : nullptr;
+  if (!reference || reference->top != reference->bottom || reference->left != reference->right ||
+      reference->sheet != reference->last_sheet) {
+    return Diagnostic{Diagnostic::Cause::malformed,
+                      std::string(address) + " is not the address of a cell in this workbook"};
+  }
+  return Cell{std::max(reference->sheet, 0), reference->top.index, reference->left.index};
+}
+
+std::string Workbook::address(const Area& area) const {
+  std::string text = quote_sheet(state_->model.resolver().sheet_name(area.sheet)) + '!' +
+                     cell_name(area.row, area.column);
+  if (cell_count(area) > 1) text += ':' + cell_name(end_row(area) - 1, end_column(area) - 1);
+  return text;
+}
+
+CellValue Workbook::value(Cell cell) const {
+  return to_cell_value(state_->model.value(cell), state_->model);
+}
+
+std::optional<std::string> Workbook::formula(Cell cell) const {
+  return state_->model.resolver().formula_text(cell);
+}
+
+std::optional<Diagnostic> Workbook::set_value(Cell cell, const CellValue& value) {
+  Model& model = state_->model;
+  if (const auto* number = std::get_if<double>(&value); number && !std::isfinite(*number)) {
+    return Diagnostic{Diagnostic::Cause::malformed, "a cell's number must be finite"};
+  }
+  if (auto problem = check_bounds(cell, model)) return problem;
+  if (auto problem = clear_for_edit(model.contents(), cell)) return problem;
+  model.contents().grid.set(cell, to_value(value, model));
+  return {};
+}
+
+std::optional<Diagnostic> Workbook::set_formula(Cell cell, std::string_view text, bool spills) {
+  Model& model = state_->model;
+  if (auto problem = check_bounds(cell, model)) return problem;
+  const Expected<Tokens> tokens = parse(text, {cell, Notation::a1, &model.resolver()});
+  if (!tokens) return tokens.diagnostic();
+  if (auto problem = clear_for_edit(model.contents(), cell)) return problem;
+  model.contents().formulas.place(area_of(cell), model.define_formula(cell, text, Notation::a1),
+                                  spills ? Part::dynamic_anchor : Part::plain);
+  model.contents().changes.layout = true;
+  return {};
+}
+
+Report Workbook::recalculate(Engine& engine, const Recalculation& recalculation,
+                             const Progress& progress, std::int32_t threads) {
+  return calculator_of(*state_).recalculate({engine, recalculation, progress, threads});
+}
+
+std::vector<GroupExplanation> Workbook::explain(Engine& engine) {
+  const LentCells cells(state_->model.contents());
+  std::vector<GroupExplanation> explanations;
+  for (const Node& node : calculator_of(*state_).schedule(engine).layout.nodes) {
+    explanations.push_back({node.area, formula(first_cell(node.area)).value_or(""),
+                            engine.explain(node.group(node.area), cells)});
+  }
+  return explanations;
+}
+
+std::vector<Difference> Workbook::differences(double tolerance) const {
+  const Model& model = state_->model;
+  std::vector<Difference> found;
+  for (std::int32_t sheet = 0; sheet < model.sheet_count(); ++sheet) {
+    for (const Cell cell : model.changed_cells(sheet)) {
+      const Value saved = model.contents().grid.loaded_value(cell);
+      const CellState now = model.state(cell);
+      if (!now.edited && saved.tag != Tag::blank &&
+          differ(saved, now.value, tolerance, model.dialect())) {
+        found.push_back({cell, to_cell_value(saved, model), to_cell_value(now.value, model)});
+      }
+    }
+  }
+  return found;
+}
+
+}  // namespace filldown
