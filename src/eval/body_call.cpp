@@ -135,7 +135,8 @@ class Binding {
   void add_areas(Kind kind, const Areas& areas) {
     if (areas.is_single()) return add_area(areas.first(), areas.is_foreseen());
     // Where ranges pair up, as in COUNTIFS or SUMPRODUCT, more of them would break the pairs.
-    const bool is_list = next_slot() == Slot::list && function_.repeated <= 1 && kind != Kind::array;
+    const bool is_list =
+        next_slot() == Slot::list && function_.repeated <= 1 && kind != Kind::array;
     if (is_list && inputs_.size() + areas.all().size() <= max_spread_operands) {
       for (const Area& area : areas.all()) add_area(area, areas.is_foreseen());
     } else if (is_list || kind == Kind::numbers || kind == Kind::logicals) {

@@ -33,7 +33,8 @@ class Evaluator {
   // also goes to `array`, all but its index.
   Value result(Cell own, ArrayResult& array);
 
-  // Cells that a formula reached but `Cells::is_calculated` denied. Once it is set, values are void.
+  // Cells that a formula reached but `Cells::is_calculated` denied. Once it is set, values are
+  // void.
   const std::optional<Area>& needed() const { return needed_; }
 
  private:

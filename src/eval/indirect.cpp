@@ -28,7 +28,8 @@ Operand reference_in(std::string_view text, Notation notation, CellState& state)
   if (!tokens || !std::ranges::all_of(*tokens, only_names_cells)) return Error::ref;
 
   // A lone address, which is the usual case, needs no tree.
-  const auto* address = tokens->size() == 1 ? std::get_if<Reference>(&tokens->front().item) : nullptr;
+  const auto* address =
+      tokens->size() == 1 ? std::get_if<Reference>(&tokens->front().item) : nullptr;
   if (address != nullptr) {
     const Area area = resolve(*address, context.own);
     if (area.rows == 0 || address->last_sheet != address->sheet) return Error::ref;

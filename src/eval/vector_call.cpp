@@ -124,8 +124,8 @@ void Body::run_block(Block block) const {
   std::vector<Tag> tags(numbers.size());
   std::array<Lane, functions::max_parts> results;
   for (int i = 0, at = 0; i < part_count_; ++i, at += block.rows) {
-    call_loop(*parts_[i], {block.env, block.operands, block.operand_count, block.rows,
-                           &numbers[at], &tags[at]});
+    call_loop(*parts_[i], {block.env, block.operands, block.operand_count, block.rows, &numbers[at],
+                           &tags[at]});
     results[i] = {&numbers[at], &tags[at]};
   }
   if (part_count_ > 0) {

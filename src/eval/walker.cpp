@@ -18,12 +18,24 @@ class Closure final : public functions::Callable {
   Operand call(std::span<const Operand> arguments) const override {
     return walker_.call_lambda(lambda_, frame_, arguments);
   }
+  const Frame* frame() const { return frame_.get(); }
 
  private:
   Walker& walker_;
   NodeId lambda_;
   std::shared_ptr<Frame> frame_;
 };
+
+int height_over(const Frame* outer, std::span<const Operand> arguments) {
+  int height = outer != nullptr ? outer->height : 0;
+  for (const Operand& argument : arguments) {
+    const auto* closure = dynamic_cast<const Closure*>(argument.lambda());
+    if (closure != nullptr && closure->frame() != nullptr) {
+      height = std::max(height, closure->frame()->height);
+    }
+  }
+  return height + 1;
+}
 
 }  // namespace
 
@@ -129,6 +141,8 @@ Operand Walker::call_lambda(NodeId lambda, std::shared_ptr<Frame> outer,
   const std::size_t count = children.size() - 1;
   if (arguments.size() > count) return Error::value;
   const auto frame = std::make_shared<Frame>();
+  frame->height = height_over(outer.get(), arguments);
+  if (frame->height > max_nesting) return Error::num;
   frame->outer = std::move(outer);
   frame->first = count > 0 ? children.front() : lambda;
   frame->end = lambda;

@@ -21,6 +21,8 @@ struct Frame : std::enable_shared_from_this<Frame> {
   // The nodes from the lambda's first parameter up to the lambda. They hold its LET definitions.
   NodeId first = 0;
   NodeId end = 0;
+  // The longest chain of frames that this one keeps alive. Freeing them recurses that deep.
+  int height = 0;
   // The parameters in order, and then the definitions that were calculated.
   SmallVector<Known, 3> known;
 };

@@ -30,10 +30,9 @@ Operand bounding(const Areas& a, const Areas& b) {
   for (const Areas* side : {&a, &b}) {
     for (const Area& area : side->all()) {
       if (area.sheet != bound.sheet) return Error::value;
-      bound = between(bound.sheet, std::min(bound.row, area.row),
-                      std::min(bound.column, area.column),
-                      std::max(bottom_of(bound), bottom_of(area)),
-                      std::max(right_of(bound), right_of(area)));
+      bound = between(
+          bound.sheet, std::min(bound.row, area.row), std::min(bound.column, area.column),
+          std::max(bottom_of(bound), bottom_of(area)), std::max(right_of(bound), right_of(area)));
     }
   }
   return bound;
@@ -127,6 +126,11 @@ Area indexed_part(Arguments& args, const Area& whole) {
   int row = args.integer(1);
   int column = args.integer(2);
   if (args.size() == 2 && whole.rows == 1) std::swap(row, column);
+  // Excel takes a row alone for an array, but wants the column too for a range.
+  if (args.size() == 2 && whole.rows > 1 && whole.columns > 1 && row > 0 &&
+      args.operand(0).areas() != nullptr && !args.context().dialect().open_formula) {
+    args.fail(Error::ref);
+  }
   if (row < 0 || column < 0) args.fail(Error::value);
   if (row > whole.rows || column > whole.columns) args.fail(Error::ref);
   if (args.failure()) return whole;
