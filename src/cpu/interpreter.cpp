@@ -1,0 +1,63 @@
+#include "cpu/interpreter.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <mutex>
+
+#include "cpu/machine.hpp"
+
+namespace filldown::cpu {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using std::chrono::microseconds;
+
+// Less work than this is done before another thread could wake.
+constexpr microseconds worth_sharing{40};
+// Long enough to stream memory well, and short enough to share the last of the work evenly.
+constexpr microseconds morsel_time{50};
+constexpr int trial_slow_rows = 16;
+
+}  // namespace
+
+std::optional<Area> run(const Program& program, const plan::StageArguments& arguments,
+                        const Context& context) {
+  const int rows = arguments.rows;
+  Machine own(program, arguments, context);
+
+  // The time of the first rows tells how to share out the others.
+  const int trial = std::min(rows, program.has_slow_rows ? trial_slow_rows : block_rows);
+  const Clock::time_point start = trial < rows ? Clock::now() : Clock::time_point();
+  own.run(0, trial);
+  if (trial == rows || own.needed()) return own.needed();
+  const auto per_row = std::chrono::duration<double>(Clock::now() - start) / trial;
+
+  int morsel = static_cast<int>(std::clamp(morsel_time / per_row, 1.0, 64.0 * block_rows));
+  if (!program.has_slow_rows || morsel > block_rows) {
+    morsel = (morsel / block_rows + 1) * block_rows;
+  }
+  const double shares = per_row * (rows - trial) / worth_sharing;
+
+  std::atomic<std::int64_t> next = trial;
+  std::atomic<bool> own_is_free = true;
+  std::mutex mutex;
+  std::optional<Area> needed;
+  const auto work = [&](Machine& machine) {
+    for (std::int64_t first = next.fetch_add(morsel); first < rows; first = next.fetch_add(morsel)) {
+      if (arguments.cancelled != nullptr && *arguments.cancelled) return;
+      machine.run(static_cast<int>(first), static_cast<int>(std::min<std::int64_t>(morsel, rows - first)));
+      if (!machine.needed()) continue;
+      const std::lock_guard lock(mutex);
+      needed = machine.needed();
+      next = rows;
+    }
+  };
+  context.threads.together(static_cast<int>(std::min(shares + 1, 1024.0)), [&] {
+    if (own_is_free.exchange(false)) return work(own);
+    Machine machine(program, arguments, context);
+    work(machine);
+  });
+  return needed;
+}
+
+}  // namespace filldown::cpu

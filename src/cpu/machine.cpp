@@ -1,0 +1,207 @@
+#include "cpu/machine.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "eval/evaluator.hpp"
+#include "plan/shape.hpp"
+
+namespace filldown::cpu {
+namespace {
+
+using plan::StepKind;
+
+constexpr auto uniform_tags = [] {
+  std::array<std::array<Tag, block_rows>, 5> blocks = {};
+  for (std::size_t tag = 0; tag < blocks.size(); ++tag) blocks[tag].fill(static_cast<Tag>(tag));
+  return blocks;
+}();
+
+const Tag* all_of(Tag tag) { return uniform_tags[static_cast<std::size_t>(tag)].data(); }
+
+bool is_one_tag(TagSet tags) { return std::has_single_bit(static_cast<unsigned>(tags)); }
+
+// A buffer holds its numbers and then their tags, each from the start of a cache line.
+std::size_t buffer_doubles(int capacity) { return capacity + capacity / 8; }
+
+}  // namespace
+
+Machine::Machine(const Program& program, const plan::StageArguments& arguments,
+                 const Context& context)
+    : program_(program),
+      steps_(program.stage->steps),
+      sweeps_(*program.sweeps),
+      arguments_(arguments),
+      context_(context),
+      texts_(*arguments.texts, program.stage->dialect),
+      capacity_(std::min(block_rows, (arguments.rows + 63) / 64 * 64)),
+      memory_(context.buffers.take<double>(program.buffer_count * buffer_doubles(capacity_))),
+      registers_(steps_.size()),
+      windows_(arguments.windows.size()) {
+  for (int i = 0; i < std::ssize(steps_); ++i) {
+    const plan::Step& step = steps_[i];
+    if (step.kind == StepKind::literal) registers_[i] = broadcast(i, step.literal);
+    if (step.kind == StepKind::uniform) registers_[i] = broadcast(i, arguments.uniforms[step.slot]);
+    if (step.kind == StepKind::flat) registers_[i] = {{arguments.flats[step.slot].numbers.data()}};
+  }
+}
+
+void Machine::run(int first_row, int rows) {
+  const int end = first_row + rows;
+  for (first_ = first_row; first_ < end && !needed_; first_ += rows_) {
+    rows_ = std::min(block_rows, end - first_);
+    run_block();
+  }
+}
+
+void Machine::run_block() {
+  for (int i = 0; i < std::ssize(steps_); ++i) {
+    const plan::Step& step = steps_[i];
+    switch (step.kind) {
+      case StepKind::column: registers_[i] = load(step); break;
+      case StepKind::window: registers_[i] = window(step); break;
+      case StepKind::call: registers_[i] = call(i); break;
+      case StepKind::select: registers_[i] = select(i); break;
+      case StepKind::general: registers_[i] = general(i); break;
+      case StepKind::counter:
+        sweeps_.count_from(arguments_.uniforms[step.slot].number + first_, room_for(i).numbers, rows_);
+        registers_[i] = {{room_for(i).numbers, all_of(Tag::number)}, TagSet::number, false};
+        break;
+      default: break;
+    }
+  }
+  for (std::size_t i = 0; i < arguments_.outputs.size(); ++i) {
+    store(registers_[program_.stage->outputs[i].step], arguments_.outputs[i]);
+  }
+  texts_.clear();
+}
+
+Room Machine::room_for(int step) const {
+  const Program::Placement& placement = program_.placements[step];
+  if (placement.output >= 0) {
+    const plan::OutputArgument& output = arguments_.outputs[placement.output];
+    return {output.numbers + first_, output.tags + first_};
+  }
+  double* numbers = memory_.get() + placement.buffer * buffer_doubles(capacity_);
+  return {numbers, reinterpret_cast<Tag*>(numbers + capacity_)};
+}
+
+Machine::Register Machine::broadcast(int step, Value value) {
+  double* numbers = room_for(step).numbers;
+  std::fill_n(numbers, capacity_, value.number);
+  return {{numbers, all_of(value.tag)}, only(value.tag)};
+}
+
+Machine::Register Machine::load(const plan::Step& step) const {
+  const plan::ColumnArgument& column = arguments_.columns[step.slot];
+  const double* numbers = column.numbers + first_;
+  if (column.tags == nullptr || step.type == TagSet::number) {
+    return {{numbers, all_of(Tag::number)}, TagSet::number};
+  }
+  const Tag* tags = column.tags + first_;
+  return {{numbers, tags}, sweeps_.tags_in(tags, rows_)};
+}
+
+Machine::Register Machine::window(const plan::Step& step) {
+  functions::Window& window = windows_[step.slot];
+  window = arguments_.windows[step.slot].window;
+  window.top += first_ * window.top_step;
+  window.end += first_ * window.end_step;
+  return {{.window = &window}};
+}
+
+Machine::Register Machine::forward(const Register& value, Room out) const {
+  if (value.is_stable) return value;
+  std::copy_n(value.lane.numbers, rows_, out.numbers);
+  std::copy_n(value.lane.tags, rows_, out.tags);
+  return {{out.numbers, out.tags}, value.tags, false};
+}
+
+Machine::Register Machine::with_tags(Room out) const {
+  return {{out.numbers, out.tags}, sweeps_.tags_in(out.tags, rows_), false};
+}
+
+Machine::Register Machine::call(int step) {
+  const std::vector<int>& operands = steps_[step].operands;
+  const functions::Function* function = steps_[step].function;
+  const Room out = room_for(step);
+  TagSet seen = TagSet::none;
+  lanes_.clear();
+  for (const int operand : operands) {
+    seen = seen | registers_[operand].tags;
+    lanes_.push_back(registers_[operand].lane);
+  }
+  if (function->identity_tags != TagSet::none && within(seen, function->identity_tags)) {
+    return forward(registers_[operands[0]], out);
+  }
+  const functions::Function* narrow = program_.placements[step].narrow;
+  if (narrow != nullptr && within(seen, function->narrow_tags)) function = narrow;
+
+  const int count = static_cast<int>(lanes_.size());
+  const bool failed = function->loop({texts_.env(), lanes_.data(), count, rows_, out.numbers, out.tags});
+  const bool meets_errors = overlaps(seen, TagSet::error);
+  if (function->returns != functions::Returns::value) {
+    const Tag plain = plain_tag(*function);
+    if (failed) {
+      sweeps_.decode_failures(out, plain, rows_);
+    } else if (meets_errors) {
+      std::fill_n(out.tags, rows_, plain);
+    } else {
+      return {{out.numbers, all_of(plain)}, only(plain), false};
+    }
+  }
+  // From the right, so that the leftmost error is written last.
+  for (int i = count - 1; meets_errors && i >= 0; --i) {
+    if (overlaps(registers_[operands[i]].tags, TagSet::error) && passes_error(*function, i)) {
+      sweeps_.pass_errors({lanes_[i].numbers, lanes_[i].tags}, out, rows_);
+    }
+  }
+  return with_tags(out);
+}
+
+Machine::Register Machine::select(int step) {
+  const std::vector<int>& operands = steps_[step].operands;
+  const Register& condition = registers_[operands[0]];
+  const Register& then = registers_[operands[1]];
+  const Register& otherwise = registers_[operands[2]];
+  const Room out = room_for(step);
+  const double* chosen = condition.lane.numbers;
+  sweeps_.select_numbers(chosen, then.lane.numbers, otherwise.lane.numbers, out.numbers, rows_);
+
+  const bool fails = overlaps(condition.tags, TagSet::error);
+  if (!fails && is_one_tag(then.tags | otherwise.tags)) {
+    return {{out.numbers, all_of(then.lane.tags[0])}, then.tags, false};
+  }
+  sweeps_.select_tags(chosen, then.lane.tags, otherwise.lane.tags, out.tags, rows_);
+  if (fails) sweeps_.pass_errors({chosen, condition.lane.tags}, out, rows_);
+  return with_tags(out);
+}
+
+Machine::Register Machine::general(int step) {
+  const std::vector<int>& operands = steps_[step].operands;
+  const functions::Lane* guard = operands.empty() ? nullptr : &registers_[operands[0]].lane;
+  const Expression& expression = context_.expressions[steps_[step].slot];
+  eval::Evaluator evaluator(*expression.ast, context_.cells, texts_, context_.buffers,
+                            context_.recalculation);
+  const Room out = room_for(step);
+  for (int i = 0; i < rows_; ++i) {
+    const bool wanted = guard == nullptr || (guard->tags[i] != Tag::error && guard->numbers[i] != 0);
+    const Cell own = plan::advanced(expression.first, context_.direction, first_ + i);
+    const Value value = wanted && !evaluator.needed() ? evaluator.value(expression.node, own)
+                                                      : Value::of_number(0);
+    out.numbers[i] = value.number;
+    out.tags[i] = value.tag;
+  }
+  if (evaluator.needed() && !needed_) needed_ = evaluator.needed();
+  return with_tags(out);
+}
+
+void Machine::store(const Register& value, const plan::OutputArgument& output) {
+  double* numbers = output.numbers + first_;
+  Tag* tags = output.tags + first_;
+  if (value.lane.numbers != numbers) std::copy_n(value.lane.numbers, rows_, numbers);
+  if (value.lane.tags != tags) std::copy_n(value.lane.tags, rows_, tags);
+  if (overlaps(value.tags, TagSet::text)) texts_.keep(numbers, tags, rows_);
+}
+
+}  // namespace filldown::cpu

@@ -1,0 +1,36 @@
+// A stage, made ready for the block interpreter.
+#pragma once
+
+#include <vector>
+
+#include "cpu/vector/sweeps.hpp"
+#include "functions/registry.hpp"
+#include "plan/stage.hpp"
+
+namespace filldown::cpu {
+
+// Few enough that a formula's live values stay in the first-level cache.
+inline constexpr int block_rows = 512;
+
+// Immutable. It borrows the stage.
+struct Program {
+  struct Placement {
+    // The block of scratch memory that takes the step's value, or -1 if it needs none.
+    int buffer = -1;
+    // The output that the step writes to directly instead, or -1.
+    int output = -1;
+    // See Function::narrow_body.
+    const functions::Function* narrow = nullptr;
+  };
+
+  Program(const plan::Stage& steps, const functions::Registry& registry, InstructionSet set);
+
+  const plan::Stage* stage;
+  const Sweeps* sweeps;
+  std::vector<Placement> placements;
+  int buffer_count = 0;
+  // Whether a row may take so long that threads should share out less than a block.
+  bool has_slow_rows = false;
+};
+
+}  // namespace filldown::cpu

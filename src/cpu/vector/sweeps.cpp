@@ -1,0 +1,70 @@
+// Compiled once per instruction set, so it calls no inline function with external linkage.
+
+#include "cpu/vector/sweeps.hpp"
+
+namespace filldown::cpu {
+namespace {
+
+TagSet tags_in(const Tag* tags, int rows) {
+  std::uint8_t seen = 0;
+  for (int i = 0; i < rows; ++i) {
+    const auto tag = static_cast<std::uint8_t>(tags[i]);
+    // 1 << tag, without the shift that vector units lack for bytes.
+    seen |= static_cast<std::uint8_t>(tag + 1 + (tag > 1 ? 1 : 0) + (tag > 2 ? 3 : 0) +
+                                      (tag > 3 ? 7 : 0));
+  }
+  return static_cast<TagSet>(seen);
+}
+
+// As functions::failure_code.
+void decode_failures(Room out, Tag plain, int rows) {
+  double* __restrict numbers = out.numbers;
+  Tag* __restrict tags = out.tags;
+  constexpr std::uint64_t exponent = 0x7ff0'0000'0000'0000;
+  constexpr std::uint64_t two_to_52 = 0x4330'0000'0000'0000;
+  for (int i = 0; i < rows; ++i) {
+    const auto bits = __builtin_bit_cast(std::uint64_t, numbers[i]);
+    const double payload = __builtin_bit_cast(double, (bits & 0x7'ffff'ffff'ffff) | two_to_52) - 0x1p52;
+    const bool is_code = payload >= 1 && payload <= static_cast<double>(Error::calc);
+    const bool failed = (bits & exponent) == exponent;
+    const double code = is_code ? payload : static_cast<double>(Error::num);
+    numbers[i] = failed ? code : numbers[i];
+    tags[i] = failed ? Tag::error : plain;
+  }
+}
+
+void pass_errors(Source from, Room out, int rows) {
+  const double* __restrict from_numbers = from.numbers;
+  const Tag* __restrict from_tags = from.tags;
+  double* __restrict numbers = out.numbers;
+  Tag* __restrict tags = out.tags;
+  for (int i = 0; i < rows; ++i) {
+    const bool failed = from_tags[i] == Tag::error;
+    const double code = from_numbers[i];
+    const double number = numbers[i];
+    const Tag tag = tags[i];
+    numbers[i] = failed ? code : number;
+    tags[i] = failed ? Tag::error : tag;
+  }
+}
+
+template <class T>
+void select(const double* condition, const T* then, const T* otherwise, T* __restrict out,
+            int rows) {
+  for (int i = 0; i < rows; ++i) {
+    const T a = then[i];
+    const T b = otherwise[i];
+    out[i] = condition[i] != 0 ? a : b;
+  }
+}
+
+void count_from(double first, double* out, int rows) {
+  for (int i = 0; i < rows; ++i) out[i] = first + i;
+}
+
+}  // namespace
+
+const Sweeps FILLDOWN_SWEEPS = {tags_in,        decode_failures, pass_errors,
+                                select<double>, select<Tag>,     count_from};
+
+}  // namespace filldown::cpu

@@ -1,0 +1,36 @@
+// The interpreter's own loops over a block, as opposed to those of function bodies.
+#pragma once
+
+#include "base/tag_set.hpp"
+
+namespace filldown::cpu {
+
+struct Source {
+  const double* numbers;
+  const Tag* tags;
+};
+
+struct Room {
+  double* numbers;
+  Tag* tags;
+};
+
+struct Sweeps {
+  TagSet (*tags_in)(const Tag* tags, int rows);
+  // Turns what a failed functions::Loop left into errors, and tags the other rows `plain`.
+  void (*decode_failures)(Room out, Tag plain, int rows);
+  // Copies the rows of `from` that hold an error.
+  void (*pass_errors)(Source from, Room out, int rows);
+  void (*select_numbers)(const double* condition, const double* then, const double* otherwise,
+                         double* out, int rows);
+  void (*select_tags)(const double* condition, const Tag* then, const Tag* otherwise, Tag* out,
+                      int rows);
+  void (*count_from)(double first, double* out, int rows);
+};
+
+// One for each instruction set.
+extern const Sweeps sweeps_baseline;
+extern const Sweeps sweeps_avx2;
+extern const Sweeps sweeps_avx512;
+
+}  // namespace filldown::cpu

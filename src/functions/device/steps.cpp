@@ -1,0 +1,24 @@
+#include "functions/rows.hpp"
+
+namespace filldown::kernel {
+#include "core/steps.cl"
+}
+
+namespace filldown::functions {
+namespace {
+
+constexpr Function rows[] = {
+    helper<kernel::to_result>()
+        .catches()
+        .giving(TagSet::any - TagSet::blank)
+        .identity_on(TagSet::boolean | TagSet::text | TagSet::error)
+        .narrowed(TagSet::number | TagSet::error, "number_to_result"),
+    helper<kernel::number_to_result>(),
+    helper<kernel::truncates_to>(),
+};
+
+}  // namespace
+
+FILLDOWN_FAMILY(rows)
+
+}  // namespace filldown::functions

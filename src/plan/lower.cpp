@@ -1,0 +1,211 @@
+#include <algorithm>
+
+#include "plan/lowering.hpp"
+#include "plan/passes.hpp"
+#include "plan/shape.hpp"
+
+namespace filldown::plan {
+
+using functions::Kind;
+using syntax::NodeKind;
+
+Graph lower(const Subject& subject) {
+  Graph graph(subject);
+  for (int member = 0; member < std::ssize(subject.members); ++member) {
+    graph.results.push_back(Lowering(graph, member).result());
+  }
+  return graph;
+}
+
+Lowering::Lowering(Graph& graph, int member)
+    : graph_(graph),
+      member_(member),
+      ast_(*graph.subject().members[member].ast),
+      first_(graph.subject().members[member].first),
+      direction_(graph.subject().direction),
+      facts_(ast_, direction_) {}
+
+NodeId Lowering::result() { return graph_.call("to_result", {value(ast_.root, std::nullopt)}); }
+
+std::optional<syntax::NodeId> Lowering::definition(syntax::NodeId id) const {
+  const AstFacts::Site site = facts_.resolved({id, ast_.is_array_formula});
+  const NodeKind kind = ast_[site.node].kind;
+  const bool has_mode = kind == NodeKind::call || kind == NodeKind::apply;
+  if (has_mode && site.as_array != ast_.is_array_formula) return std::nullopt;
+  return site.node;
+}
+
+std::optional<Reference> Lowering::reference_at(syntax::NodeId id) const {
+  const syntax::Node& node = ast_[facts_.resolved({id, false}).node];
+  if (node.kind != NodeKind::reference) return std::nullopt;
+  const Reference reference = normalised(ast_.references[node.index], first_, direction_);
+  return reference.sheet == reference.last_sheet ? std::optional(reference) : std::nullopt;
+}
+
+NodeId Lowering::value(syntax::NodeId id, Guard guard, Conversion for_list) {
+  const auto key = std::tuple(id, guard, for_list);
+  if (const auto found = lowered_.find(key); found != lowered_.end()) return found->second;
+  const std::optional<NodeId> form = vector_form(id, guard, for_list);
+  NodeId node = form ? *form : general(id, guard);
+  if (!form && for_list != nullptr) node = graph_.call(*for_list, {node});
+  lowered_.emplace(key, node);
+  return node;
+}
+
+NodeId Lowering::converted(syntax::NodeId id, Guard guard, Kind kind) {
+  return graph_.call(*graph_.registry().coercion(kind), {value(id, guard)});
+}
+
+NodeId Lowering::general(syntax::NodeId id, Guard guard) {
+  const bool invariant = facts_.is_invariant({id, ast_.is_array_formula});
+  const op::General op = {member_, id, invariant};
+  return guard && !invariant ? graph_.add(op, {*guard}) : graph_.add(op);
+}
+
+std::optional<NodeId> Lowering::vector_form(syntax::NodeId id, Guard guard, Conversion for_list) {
+  const syntax::Node& node = ast_[id];
+  const auto direct = [&](std::optional<NodeId> form) {
+    return form && for_list != nullptr ? graph_.call(*for_list, {*form}) : form;
+  };
+  switch (node.kind) {
+    case NodeKind::constant: return direct(graph_.constant(node.value));
+    case NodeKind::text: return direct(graph_.add(op::Text{ast_.texts[node.index]}));
+    case NodeKind::missing: return direct(graph_.constant({}));
+    case NodeKind::reference: {
+      const std::optional<Reference> reference = reference_at(id);
+      if (!reference) return std::nullopt;
+      return is_one_cell(*reference) ? cell(*reference) : intersection(*reference);
+    }
+    case NodeKind::variable: {
+      // A definition is shared by all its uses, and so has no guard.
+      const std::optional<syntax::NodeId> defined = definition(id);
+      if (!defined || facts_.may_need_cells(id)) return std::nullopt;
+      return value(*defined, std::nullopt, for_list);
+    }
+    case NodeKind::call:
+      if (node.function->general != nullptr) return special_form(node, guard, for_list);
+      lower_left_chain(id, guard);
+      return direct(body_call(id, guard));
+    default: return std::nullopt;
+  }
+}
+
+// A sum of thousands of terms is a tree as deep. Lowered from the bottom, it needs no deep stack.
+void Lowering::lower_left_chain(syntax::NodeId id, Guard guard) {
+  std::vector<syntax::NodeId> chain;
+  for (const syntax::Node* node = &ast_[id];
+       node->kind == NodeKind::call && node->function->general == nullptr &&
+       node->child_count > 0 && takes_one_value(node->function->parameters[0].kind);
+       node = &ast_[chain.back()]) {
+    const syntax::NodeId left = ast_.children(*node).front();
+    if (lowered_.contains({left, guard, nullptr})) break;
+    chain.push_back(left);
+  }
+  for (; !chain.empty(); chain.pop_back()) value(chain.back(), guard);
+}
+
+NodeId Lowering::cell(const Reference& reference) {
+  const Subject& subject = graph_.subject();
+  const bool down = direction_ == Direction::down;
+  const Coordinate along = down ? reference.top : reference.left;
+  const int across = down ? reference.left.index : reference.top.index;
+  for (int member = 0; along.relative && member < std::ssize(subject.members); ++member) {
+    const Cell first = subject.members[member].first;
+    if (first.sheet != reference.sheet || (down ? first.column : first.row) != across) continue;
+    if (along.index < 0) return graph_.add(op::Earlier{member, -along.index});
+    if (along.index == 0 && member < member_) return graph_.results[member];
+  }
+  return graph_.add(op::Load{reference, subject.all_numbers ? TagSet::number : TagSet::any});
+}
+
+// `A:A` where one value is wanted is the cell in the same row.
+std::optional<NodeId> Lowering::intersection(const Reference& reference) {
+  const bool is_whole_column = width_of(reference) == 1 && !moves(reference) &&
+                               height_of(reference) == max_rows;
+  if (ast_.is_array_formula || direction_ != Direction::down || !is_whole_column) {
+    return std::nullopt;
+  }
+  return graph_.add(op::Load{{.top = {0, true}, .left = reference.left, .sheet = reference.sheet}});
+}
+
+std::optional<NodeId> Lowering::range(syntax::NodeId id, Guard guard, Kind kind, bool in_list) {
+  if (const std::optional<Reference> reference = reference_at(id)) {
+    if (is_one_cell(*reference)) return cell(*reference);
+    if (direction_ == Direction::across && moves(*reference)) return std::nullopt;
+    return graph_.add(op::Range{*reference});
+  }
+  const AstFacts::Site site = {id, ast_.is_array_formula || kind == Kind::array};
+  if (!facts_.is_single(site)) {
+    if (!facts_.is_invariant(site)) return std::nullopt;
+    return graph_.add(op::ComputedRange{member_, id, kind == Kind::array});
+  }
+  if (!in_list || site.as_array != ast_.is_array_formula) return std::nullopt;
+
+  // Whether a list converts a value depends on its being a cell, which a General node hides.
+  const std::optional<syntax::NodeId> defined = definition(id);
+  if (!defined) return std::nullopt;
+  const Conversion conversion = graph_.registry().coercion(kind);
+  const syntax::Node& node = ast_[*defined];
+  if (node.kind == NodeKind::call && node.function->general != nullptr) {
+    return special_form(node, guard, conversion);
+  }
+  return value(id, guard, conversion);
+}
+
+void Lowering::append_value(Operands& operands, NodeId value,
+                            const functions::Parameter& parameter) {
+  if (const std::optional<Value> constant = graph_.constant_of(value); constant && parameter.is_mode) {
+    value = graph_.add(op::Constant{*constant, true});
+  }
+  if (parameter.kind == Kind::criterion) {
+    operands.push_back(graph_.call("criterion_relation", {value}));
+    operands.push_back(graph_.call("criterion_operand", {value}));
+    return;
+  }
+  const functions::Function* coercion = graph_.registry().coercion(parameter.kind);
+  operands.push_back(coercion != nullptr ? graph_.call(*coercion, {value}) : value);
+}
+
+NodeId Lowering::supplied(Kind kind, syntax::NodeId site) {
+  if (kind == Kind::clock) return graph_.add(op::Supplied{kind});
+  if (kind == Kind::stream) return graph_.add(op::Supplied{kind, first_.sheet, site});
+  if ((kind == Kind::own_row) == (direction_ == Direction::down)) return graph_.add(op::Position{});
+  return graph_.number(kind == Kind::own_row ? first_.row : first_.column);
+}
+
+std::optional<NodeId> Lowering::body_call(syntax::NodeId id, Guard guard) {
+  const functions::Function& function = *ast_[id].function;
+  const functions::Function& receiver =
+      function.parts[0] != nullptr ? graph_.registry().body(function.parts[0]) : function;
+  const std::span<const syntax::NodeId> arguments = ast_.children(ast_[id]);
+  const int given = static_cast<int>(arguments.size());
+  const int declared = declared_arguments(function);
+
+  Operands operands;
+  for (int i = 0; i < std::max(given, declared - function.repeated); ++i) {
+    const functions::Parameter& parameter = parameter_at(function, i);
+    if (i >= given || (parameter.empty_is_absent && ast_[arguments[i]].kind == NodeKind::missing)) {
+      append_value(operands, graph_.constant(fallback_of(parameter)), parameter);
+    } else if (takes_one_value(parameter.kind)) {
+      append_value(operands, value(arguments[i], guard), parameter);
+    } else {
+      const bool in_list =
+          slot_at(receiver, static_cast<int>(operands.size())) == functions::Slot::list;
+      const std::optional<NodeId> cells = range(arguments[i], guard, parameter.kind, in_list);
+      if (!cells) return std::nullopt;
+      operands.push_back(*cells);
+    }
+  }
+  for (int i = declared; i < function.parameter_count; ++i) {
+    operands.push_back(supplied(function.parameters[i].kind, id));
+  }
+  if (&receiver == &function) return graph_.call(function, std::move(operands));
+
+  Operands parts;
+  for (const char* part : function.parts) {
+    if (part != nullptr) parts.push_back(graph_.call(part, operands));
+  }
+  return graph_.call(function, std::move(parts));
+}
+
+}  // namespace filldown::plan

@@ -1,0 +1,184 @@
+#include "plan/schedule.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "plan/shape.hpp"
+
+namespace filldown::plan {
+namespace {
+
+// Build times grow faster than kernels do.
+constexpr int most_kernel_steps = 500;
+
+// Work runs in rounds of three levels.
+enum Level { node_level, host_level, device_level, levels_per_round };
+
+bool may_meet_regex(const Graph& graph, const Node& node, const functions::Function& function) {
+  return function.matches_patterns &&
+         graph.dialect().patterns == Dialect::Patterns::regular_expressions &&
+         std::ranges::any_of(node.operands,
+                             [&](NodeId id) { return overlaps(graph[id].type, TagSet::text); });
+}
+
+bool fits_device(const Graph& graph, const Node& node) {
+  if (const auto* call = node.as<op::Call>()) {
+    return call->function->on_device && !may_meet_regex(graph, node, *call->function);
+  }
+  return node.as<op::General>() == nullptr;
+}
+
+std::uint64_t next_stage_identity() {
+  static std::atomic<std::uint64_t> count = 0;
+  return ++count;
+}
+
+// The level at which each node is ready.
+std::vector<int> assign_levels(const Graph& graph, Target target) {
+  std::vector<int> levels(graph.size());
+  std::map<int, int> steps_at;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    int& level = levels[id];
+    for (const NodeId operand : node.operands) level = std::max(level, levels[operand]);
+    const bool in_kernel = is_step(node) && target == Target::device && fits_device(graph, node);
+    const int wanted = in_kernel ? device_level : is_step(node) ? host_level : node_level;
+    level += (wanted - level % levels_per_round + levels_per_round) % levels_per_round;
+    while (in_kernel && ++steps_at[level] > most_kernel_steps) level += levels_per_round;
+  }
+  return levels;
+}
+
+class StageBuilder {
+ public:
+  StageBuilder(const Graph& graph, Target target) : graph_(graph), target_(target) {
+    task_.stage = {.identity = next_stage_identity(), .dialect = graph.dialect(), .fits_device = true};
+  }
+
+  void calculate(NodeId id) {
+    const Node& node = graph_[id];
+    Step step = {.kind = StepKind::select, .type = node.type};
+    for (const NodeId operand : node.operands) step.operands.push_back(step_for(operand));
+    if (const auto* call = node.as<op::Call>()) {
+      step.kind = StepKind::call;
+      step.function = call->function;
+    } else if (node.as<op::General>() != nullptr) {
+      step.kind = StepKind::general;
+      step.slot = slot_in(task_.generals, id);
+    }
+    task_.stage.fits_device = task_.stage.fits_device && fits_device(graph_, node);
+    steps_[id] = append(std::move(step));
+  }
+
+  void store(NodeId id, int member) {
+    task_.stage.outputs.push_back({.step = step_for(id), .is_result = false});
+    task_.outputs.push_back({id, member});
+    if (member < 0) return;
+    const Member& group = graph_.subject().members[member];
+    std::string& title = task_.stage.title;
+    title += (title.empty() ? "=" : "\n=") + to_text(*group.ast, group.ast->root, group.first);
+  }
+
+  StageTask finish() { return std::move(task_); }
+
+ private:
+  static int slot_in(std::vector<NodeId>& slots, NodeId id) {
+    slots.push_back(id);
+    return static_cast<int>(slots.size()) - 1;
+  }
+
+  int append(Step step) {
+    task_.stage.steps.push_back(std::move(step));
+    return static_cast<int>(task_.stage.steps.size()) - 1;
+  }
+
+  int step_for(NodeId id) {
+    if (const auto found = steps_.find(id); found != steps_.end()) return found->second;
+    const int step = append(input(id));
+    // Each use of a constant gets its own argument, so that A*2+2 and A*2+3 share a kernel.
+    if (target_ == Target::cpu || graph_[id].as<op::Constant>() == nullptr) steps_[id] = step;
+    return step;
+  }
+
+  Step input(NodeId id) {
+    const Node& node = graph_[id];
+    const auto* constant = node.as<op::Constant>();
+    const auto* part = node.as<op::Part>();
+    if (constant != nullptr && constant->is_mode) {
+      return {.kind = StepKind::literal, .type = node.type, .literal = constant->value};
+    }
+    if (node.is_range()) return {StepKind::window, node.type, slot_in(task_.windows, id)};
+    if (part != nullptr && part->use == op::Part::Use::flat) {
+      return {StepKind::flat, node.type, slot_in(task_.flats, id)};
+    }
+    if (node.as<op::Position>() != nullptr) {
+      return {StepKind::counter, node.type, slot_in(task_.uniforms, id)};
+    }
+    if (node.is_invariant) return {StepKind::uniform, node.type, slot_in(task_.uniforms, id)};
+    return {StepKind::column, node.type, slot_in(task_.columns, id)};
+  }
+
+  const Graph& graph_;
+  Target target_;
+  StageTask task_;
+  std::map<NodeId, int> steps_;
+};
+
+struct LevelWork {
+  std::vector<NodeId> nodes;
+  std::vector<StageTask::Output> outputs;
+};
+
+std::map<int, LevelWork> work_by_level(const Graph& graph, Target target) {
+  const std::vector<int> levels = assign_levels(graph, target);
+  std::map<int, LevelWork> work;
+  std::vector<bool> stored(graph.size());
+  const auto store = [&](NodeId id, int member) {
+    // A value that no step calculates is copied by the stage that follows it.
+    const int offset = target == Target::device ? device_level : host_level;
+    work[levels[id] + (is_step(graph[id]) ? 0 : offset)].outputs.push_back({id, member});
+    stored[id] = true;
+  };
+  for (int member = 0; member < std::ssize(graph.results); ++member) {
+    if (!graph[graph.results[member]].is_recurrent) store(graph.results[member], member);
+  }
+
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    const bool is_build = node.as<op::Build>() != nullptr;
+    if (!node.is_recurrent && (is_step(node) || node.is_invariant || is_build)) {
+      work[levels[id]].nodes.push_back(id);
+    }
+    for (const NodeId operand : node.operands) {
+      const Node& input = graph[operand];
+      if (stored[operand] || input.is_recurrent) continue;
+      const bool is_far = node.is_recurrent || levels[operand] != levels[id];
+      if (is_step(input) && is_far) store(operand, -1);
+    }
+  }
+  return work;
+}
+
+}  // namespace
+
+bool is_step(const Node& node) {
+  return !node.is_invariant && (node.as<op::Call>() != nullptr || node.as<op::Select>() != nullptr ||
+                                node.as<op::General>() != nullptr);
+}
+
+Schedule schedule(const Graph& graph, Target target) {
+  Schedule tasks;
+  for (const auto& [level, work] : work_by_level(graph, target)) {
+    if (level % levels_per_round == node_level) {
+      for (const NodeId id : work.nodes) tasks.emplace_back(NodeTask{id});
+      continue;
+    }
+    StageBuilder stage(graph, target);
+    for (const NodeId id : work.nodes) stage.calculate(id);
+    for (const StageTask::Output& output : work.outputs) stage.store(output.node, output.member);
+    tasks.emplace_back(stage.finish());
+  }
+  return tasks;
+}
+
+}  // namespace filldown::plan
