@@ -23,7 +23,7 @@ struct Program {
     const functions::Function* narrow = nullptr;
   };
 
-  Program(const plan::Stage& steps, const functions::Registry& registry, InstructionSet set);
+  Program(const plan::Stage& steps, const functions::Registry& registry);
 
   const plan::Stage* stage;
   const Sweeps* sweeps;

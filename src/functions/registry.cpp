@@ -40,7 +40,7 @@ std::uint64_t mix(std::uint64_t x) {
 
 }  // namespace
 
-Registry::Registry(InstructionSet set) {
+Registry::Registry(InstructionSet set) : set_(set) {
   for (const Variants& variants : families) {
     const Family& family = *variants.by_instruction_set.at(static_cast<std::size_t>(set));
     for (const Function& function : std::span(family.rows, family.count)) {

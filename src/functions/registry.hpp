@@ -23,6 +23,8 @@ class Registry {
   // With loops compiled for an instruction set.
   static const Registry& of(InstructionSet set = best_instruction_set());
 
+  InstructionSet instruction_set() const { return set_; }
+
   // By upper-case name or alias; null if there is none. Operators are named by their sign, and the
   // prefix ones "u-", "u+" and "@"; union is "," and intersection " ".
   const Function* find(std::string_view name) const;
@@ -36,6 +38,7 @@ class Registry {
  private:
   explicit Registry(InstructionSet set);
 
+  InstructionSet set_;
   std::vector<Entry> names_;
   std::vector<Entry> bodies_;
   std::array<const Function*, 4> coercions_ = {};

@@ -60,6 +60,17 @@ NodeId Graph::add(Op op, Operands operands) {
   return size() - 1;
 }
 
+NodeId Graph::load(const Reference& cell) {
+  const bool down = subject_->direction == Direction::down;
+  const auto is_in_line = [&](const Member& member) {
+    return member.first.sheet == cell.sheet &&
+           (down ? member.first.column == cell.left.index : member.first.row == cell.top.index);
+  };
+  const bool is_number =
+      subject_->all_numbers && !(moves(cell) && std::ranges::any_of(subject_->members, is_in_line));
+  return add(op::Load{cell, is_number ? TagSet::number : TagSet::any});
+}
+
 NodeId Graph::call(const functions::Function& function, Operands operands) {
   return add(op::Call{&function}, std::move(operands));
 }

@@ -158,7 +158,8 @@ struct Subject {
   // A member may read the same row of those before it, and earlier rows of any.
   std::vector<Member> members;
   Direction direction = Direction::down;
-  // Whether every cell is a number that `is_read_by_cell` references reach outside the members.
+  // Whether every cell is a number that `is_read_by_cell` references reach, except those that move
+  // along the line of a member.
   bool all_numbers = false;
 };
 
@@ -178,6 +179,8 @@ class Graph {
   NodeId constant(Value value) { return add(op::Constant{value}); }
   NodeId number(double x) { return constant(Value::of_number(x)); }
   NodeId mode(double x) { return add(op::Constant{Value::of_number(x), true}); }
+  // Of a reference that `is_read_by_cell`, or a cell of one.
+  NodeId load(const Reference& cell);
   NodeId call(const functions::Function& function, Operands operands);
   NodeId call(std::string_view body, Operands operands);
   NodeId probe(std::string_view body, Operands operands);

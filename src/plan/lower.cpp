@@ -115,7 +115,7 @@ NodeId Lowering::cell(const Reference& reference) {
     if (along.index < 0) return graph_.add(op::Earlier{member, -along.index});
     if (along.index == 0 && member < member_) return graph_.results[member];
   }
-  return graph_.add(op::Load{reference, subject.all_numbers ? TagSet::number : TagSet::any});
+  return graph_.load(reference);
 }
 
 // `A:A` where one value is wanted is the cell in the same row.
@@ -150,6 +150,25 @@ std::optional<NodeId> Lowering::range(syntax::NodeId id, Guard guard, Kind kind,
     return special_form(node, guard, conversion);
   }
   return value(id, guard, conversion);
+}
+
+// To a list of numbers, a short range is the same as its cells. Taking them one by one reaches the
+// results of members, and works in a group that runs across.
+bool Lowering::append_cells(Operands& operands, syntax::NodeId id, Kind kind) {
+  const std::optional<Reference> cells = reference_at(id);
+  if ((kind != Kind::numbers && kind != Kind::logicals) || !cells || !moves(*cells) ||
+      !is_short(*cells) || std::ssize(operands) + *cell_count(*cells) > functions::max_arguments) {
+    return false;
+  }
+  const auto holds = [&](const Member& member) {
+    return member.first.sheet == cells->sheet && member.first.column >= cells->left.index &&
+           member.first.column <= cells->right.index;
+  };
+  if (direction_ == Direction::down && std::ranges::none_of(graph_.subject().members, holds)) {
+    return false;
+  }
+  for (const Reference& one : cells_of(*cells)) operands.push_back(cell(one));
+  return true;
 }
 
 void Lowering::append_value(Operands& operands, NodeId value,
@@ -191,6 +210,7 @@ std::optional<NodeId> Lowering::body_call(syntax::NodeId id, Guard guard) {
     } else {
       const bool in_list =
           slot_at(receiver, static_cast<int>(operands.size())) == functions::Slot::list;
+      if (in_list && append_cells(operands, arguments[i], parameter.kind)) continue;
       const std::optional<NodeId> cells = range(arguments[i], guard, parameter.kind, in_list);
       if (!cells) return std::nullopt;
       operands.push_back(*cells);

@@ -14,6 +14,9 @@ constexpr int most_kernel_steps = 500;
 // Work runs in rounds of three levels.
 enum Level { node_level, host_level, device_level, levels_per_round };
 
+// After all others.
+constexpr int recurrent_level = (1 << 28) * levels_per_round + host_level;
+
 bool may_meet_regex(const Graph& graph, const Node& node, const functions::Function& function) {
   return function.matches_patterns &&
          graph.dialect().patterns == Dialect::Patterns::regular_expressions &&
@@ -22,6 +25,7 @@ bool may_meet_regex(const Graph& graph, const Node& node, const functions::Funct
 }
 
 bool fits_device(const Graph& graph, const Node& node) {
+  if (node.is_recurrent) return false;
   if (const auto* call = node.as<op::Call>()) {
     return call->function->on_device && !may_meet_regex(graph, node, *call->function);
   }
@@ -40,6 +44,10 @@ std::vector<int> assign_levels(const Graph& graph, Target target) {
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
     int& level = levels[id];
+    if (node.is_recurrent) {
+      level = recurrent_level;
+      continue;
+    }
     for (const NodeId operand : node.operands) level = std::max(level, levels[operand]);
     const bool in_kernel = is_step(node) && target == Target::device && fits_device(graph, node);
     const int wanted = in_kernel ? device_level : is_step(node) ? host_level : node_level;
@@ -140,20 +148,16 @@ std::map<int, LevelWork> work_by_level(const Graph& graph, Target target) {
     stored[id] = true;
   };
   for (int member = 0; member < std::ssize(graph.results); ++member) {
-    if (!graph[graph.results[member]].is_recurrent) store(graph.results[member], member);
+    store(graph.results[member], member);
   }
 
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
     const bool is_build = node.as<op::Build>() != nullptr;
-    if (!node.is_recurrent && (is_step(node) || node.is_invariant || is_build)) {
-      work[levels[id]].nodes.push_back(id);
-    }
+    if (is_step(node) || node.is_invariant || is_build) work[levels[id]].nodes.push_back(id);
     for (const NodeId operand : node.operands) {
-      const Node& input = graph[operand];
-      if (stored[operand] || input.is_recurrent) continue;
-      const bool is_far = node.is_recurrent || levels[operand] != levels[id];
-      if (is_step(input) && is_far) store(operand, -1);
+      const bool is_far = levels[operand] != levels[id];
+      if (is_step(graph[operand]) && is_far && !stored[operand]) store(operand, -1);
     }
   }
   return work;

@@ -41,7 +41,7 @@ using Task = std::variant<NodeTask, StageTask>;
 // In the order in which they must run.
 using Schedule = std::vector<Task>;
 
-// Recurrent nodes are in no task, but the steps that they read are stored as columns.
+// The recurrent nodes, if there are any, make the last stage.
 Schedule schedule(const Graph& graph, Target target);
 
 // Whether a stage calculates the node, as opposed to reading it.

@@ -48,6 +48,16 @@ bool is_short(const Reference& r) {
   return cells && *cells <= short_range_cells;
 }
 
+std::vector<Reference> cells_of(const Reference& r) {
+  std::vector<Reference> cells;
+  for (Coordinate row = r.top; row.index <= r.bottom.index; ++row.index) {
+    for (Coordinate column = r.left; column.index <= r.right.index; ++column.index) {
+      cells.push_back({.top = row, .left = column, .sheet = r.sheet});
+    }
+  }
+  return cells;
+}
+
 bool is_read_by_cell(const Reference& r) { return is_one_cell(r) || (moves(r) && is_short(r)); }
 
 Area swept_area(const Reference& reference, Cell first, Direction direction, int count) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "filldown/engine.hpp"
 
@@ -49,6 +50,9 @@ std::optional<int> height_of(const Reference& r);
 std::optional<std::int64_t> cell_count(const Reference& r);
 
 bool is_short(const Reference& r);
+
+// Of a short range, row by row, as Excel reads them.
+std::vector<Reference> cells_of(const Reference& r);
 
 // Whether plans may load its cells one by one, and so specialise on their being numbers.
 bool is_read_by_cell(const Reference& r);

@@ -7,14 +7,9 @@
 namespace filldown::plan {
 namespace {
 
-// Row by row, as Excel reads them.
 void append_cells(Graph& graph, Reference range, Operands& cells) {
-  const bool numbers = graph.subject().all_numbers && is_read_by_cell(range);
-  for (Coordinate row = range.top; row.index <= range.bottom.index; ++row.index) {
-    for (Coordinate column = range.left; column.index <= range.right.index; ++column.index) {
-      const Reference cell = {.top = row, .left = column, .sheet = range.sheet};
-      cells.push_back(graph.add(op::Load{cell, numbers ? TagSet::number : TagSet::any}));
-    }
+  for (const Reference& cell : cells_of(range)) {
+    cells.push_back(is_read_by_cell(range) ? graph.load(cell) : graph.add(op::Load{cell}));
   }
   graph.notes.push_back(syntax::to_text(range, graph.subject().members.front().first) +
                         ": short, so read cell by cell");

@@ -1,0 +1,100 @@
+#include "engine/by_cell.hpp"
+
+#include <algorithm>
+
+#include "engine/formula.hpp"
+#include "engine/geometry.hpp"
+#include "eval/evaluator.hpp"
+#include "plan/shape.hpp"
+
+namespace filldown::engine {
+namespace {
+
+using Place = Overlay::Place;
+using Progress = Overlay::Progress;
+
+Ending run_cells(Call& call, const Group& group, int first, int end, const Destination& destination) {
+  const syntax::Ast& ast = compiled(group).ast;
+  TextScope texts(call.texts, ast.dialect);
+  eval::Evaluator evaluator(ast, call.cells, texts, call.engine.buffers, call.recalculation);
+  for (int i = first; i < end; ++i) {
+    if (call.is_cancelled()) return {Status::cancelled};
+    ArrayResult array;
+    const Value value = evaluator.result(plan::advanced(group.first, group.direction, i), array);
+    if (evaluator.needed()) return {Status::needs_cells, *evaluator.needed()};
+    destination.numbers()[i] = texts.keep(value).number;
+    destination.tags()[i] = value.tag;
+    if (!array.values.empty()) {
+      for (Value& element : array.values) element = texts.keep(element);
+      array.index = destination.first + i;
+      destination.results->arrays.push_back(std::move(array));
+    }
+    texts.clear();
+  }
+  return {};
+}
+
+std::optional<Place> pending_precedent(const Overlay& overlay, const Group& group, Cell own) {
+  for (const Reference& reference : compiled(group).ast.precedents) {
+    Area area = resolve(reference, own);
+    do {
+      if (const std::optional<Place> pending = overlay.first_pending(area)) return pending;
+    } while (++area.sheet <= reference.last_sheet && !is_empty(area));
+  }
+  return std::nullopt;
+}
+
+// Depth first, on a stack of its own, because a chain may be as long as a column.
+Ending settle(Call& call, Overlay& overlay, const Batch& batch, std::vector<Place>& path) {
+  while (!path.empty()) {
+    const Place place = path.back();
+    const Group& group = batch.groups[place.group];
+    overlay.set_progress(place, Progress::started);
+    std::optional<Place> next =
+        pending_precedent(overlay, group, plan::advanced(group.first, group.direction, place.index));
+    if (!next) {
+      const Ending ending = run_cells(call, group, place.index, place.index + 1,
+                                      {&batch.results[place.group], &batch.outcomes[place.group]});
+      if (ending.is_done()) {
+        overlay.set_progress(place, Progress::done);
+        path.pop_back();
+        continue;
+      }
+      if (ending.status == Status::needs_cells) next = overlay.first_pending(ending.area);
+      if (!next) return ending;
+    }
+    if (batch.outcomes[next->group].status != Status::done) return {Status::skipped};
+    if (overlay.progress(*next) == Progress::started) {
+      return {Status::cycle, area_of(part_of(batch.groups[next->group], next->index, 1))};
+    }
+    path.push_back(*next);
+  }
+  return {};
+}
+
+}  // namespace
+
+Ending run_by_cell(Call& call, const Group& group, const Destination& destination) {
+  return run_cells(call, group, 0, group.count, destination);
+}
+
+Ending run_in_cell_order(Call& call, Overlay& overlay, const Batch& batch,
+                         std::span<const int> groups) {
+  std::vector<Place> path;
+  for (const int group : groups) {
+    for (int index = 0; index < batch.groups[group].count; ++index) {
+      if (overlay.progress({group, index}) == Progress::done) continue;
+      path.push_back({group, index});
+      const Ending ending = settle(call, overlay, batch, path);
+      if (ending.is_done()) continue;
+      for (const Place place : path) overlay.set_progress(place, Progress::waiting);
+      return ending;
+    }
+  }
+  for (const int group : groups) {
+    std::ranges::sort(batch.results[group].arrays, {}, &ArrayResult::index);
+  }
+  return {};
+}
+
+}  // namespace filldown::engine

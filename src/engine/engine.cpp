@@ -1,0 +1,49 @@
+#include "filldown/engine.hpp"
+
+#include "engine/batch.hpp"
+#include "engine/explain.hpp"
+#include "engine/formula.hpp"
+#include "engine/state.hpp"
+
+namespace filldown {
+
+Engine::Engine(const EngineOptions& options) : state_(std::make_unique<State>(options)) {}
+Engine::Engine(Engine&&) noexcept = default;
+Engine& Engine::operator=(Engine&&) noexcept = default;
+Engine::~Engine() = default;
+
+Expected<Formula> Engine::compile(std::span<const Token> tokens,
+                                  const CompileOptions& options) const {
+  return FormulaAccess::compile(tokens, options, state_->registry);
+}
+
+Job Engine::submit(std::span<const Group> groups, const Cells& cells, std::span<Results> results,
+                   const Recalculation& recalculation) {
+  return Job(state_->jobs.start(*state_, groups, cells, results, recalculation));
+}
+
+std::vector<Outcome> Engine::evaluate(std::span<const Group> groups, const Cells& cells,
+                                      std::span<Results> results,
+                                      const Recalculation& recalculation) {
+  std::vector<Outcome> outcomes(groups.size());
+  engine::run_batch(*state_, {groups, results, outcomes}, cells, recalculation, nullptr);
+  return outcomes;
+}
+
+Outcome Engine::evaluate(const Group& group, const Cells& cells, Results& results,
+                         const Recalculation& recalculation) {
+  Outcome outcome;
+  engine::run_batch(*state_, {{&group, 1}, {&results, 1}, {&outcome, 1}}, cells, recalculation,
+                    nullptr);
+  return outcome;
+}
+
+Explanation Engine::explain(const Group& group, const Cells& cells) {
+  return engine::explain(state_->device, group, cells);
+}
+
+std::vector<DeviceInfo> Engine::devices() { return state_->device.devices(); }
+
+Counters Engine::counters() const { return state_->device.counters(); }
+
+}  // namespace filldown

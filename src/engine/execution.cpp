@@ -1,0 +1,194 @@
+#include "engine/execution.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "cpu/interpreter.hpp"
+#include "cpu/recurrence.hpp"
+#include "engine/bindings.hpp"
+#include "engine/formula.hpp"
+#include "engine/geometry.hpp"
+#include "plan/reads.hpp"
+#include "plan/shape.hpp"
+
+namespace filldown::engine {
+namespace {
+
+// Tag::number is 0, so the tags are all numbers if the first is and each equals the next.
+bool are_numbers(const Tag* tags, int count) {
+  return tags[0] == Tag::number && std::memcmp(tags, tags + 1, count - 1) == 0;
+}
+
+bool holds_only_numbers(const Cells& cells, const Area& area) {
+  const int end = area.row + area.rows;
+  for (int column = area.column; column < area.column + area.columns; ++column) {
+    for (int row = area.row; row < end;) {
+      const Chunk chunk = cells.chunk({area.sheet, row, column});
+      if (chunk.rows == 0 || chunk.first_row > row) return false;
+      const int stop = std::min(end, chunk.first_row + chunk.rows);
+      if (chunk.tags != nullptr && !are_numbers(chunk.tags + (row - chunk.first_row), stop - row)) {
+        return false;
+      }
+      row = stop;
+    }
+  }
+  return true;
+}
+
+// One run of a plan.
+class Execution {
+ public:
+  Execution(Call& call, const plan::Graph& graph, std::span<const Group> members,
+            std::span<const Destination> destinations)
+      : call_(call),
+        graph_(graph),
+        members_(members),
+        destinations_(destinations),
+        bindings_(call, graph, members) {}
+
+  std::optional<Ending> run(const Route& route) {
+    for (std::size_t i = 0; i < route.tasks.size(); ++i) {
+      std::optional<Area> needed;
+      if (const auto* task = std::get_if<plan::StageTask>(&route.tasks[i])) {
+        needed = run_stage(*task, *route.programs[i]);
+      } else if (!bindings_.calculate(std::get<plan::NodeTask>(route.tasks[i]).node)) {
+        return std::nullopt;
+      }
+      if (call_.is_cancelled()) return Ending{Status::cancelled};
+      if (needed) return Ending{Status::needs_cells, *needed};
+    }
+    return Ending{};
+  }
+
+ private:
+  plan::StageArguments bind(const plan::StageTask& task) {
+    plan::StageArguments arguments = {
+        .rows = bindings_.rows(), .texts = &call_.texts, .cancelled = call_.cancelled};
+    for (const plan::NodeId id : task.uniforms) arguments.uniforms.push_back(bindings_.uniform(id));
+    for (const plan::NodeId id : task.windows) arguments.windows.push_back(bindings_.window(id));
+    for (const plan::NodeId id : task.flats) arguments.flats.push_back(bindings_.flat(id));
+    for (const plan::NodeId id : task.columns) {
+      const bool is_fed_back = feedback_output(task, id) >= 0;
+      arguments.columns.push_back(is_fed_back ? plan::ColumnArgument{} : bindings_.column(id));
+    }
+    for (const auto& [node, member] : task.outputs) {
+      arguments.outputs.push_back(member < 0 ? bindings_.temporary()
+                                             : plan::OutputArgument{destinations_[member].numbers(),
+                                                                    destinations_[member].tags()});
+      if (plan::is_step(graph_[node])) bindings_.set_column(node, arguments.outputs.back());
+    }
+    return arguments;
+  }
+
+  // The output of the task whose earlier rows are this column, or -1.
+  int feedback_output(const plan::StageTask& task, plan::NodeId column) const {
+    const auto* earlier = graph_[column].as<plan::op::Earlier>();
+    if (earlier == nullptr) return -1;
+    const auto found =
+        std::ranges::find(task.outputs, earlier->member, &plan::StageTask::Output::member);
+    return found != task.outputs.end() ? static_cast<int>(found - task.outputs.begin()) : -1;
+  }
+
+  std::vector<cpu::Feedback> feedback_of(const plan::StageTask& task) const {
+    std::vector<cpu::Feedback> feedback;
+    for (int slot = 0; slot < std::ssize(task.columns); ++slot) {
+      const int output = feedback_output(task, task.columns[slot]);
+      if (output < 0) continue;
+      const auto& earlier = *graph_[task.columns[slot]].as<plan::op::Earlier>();
+      const Group& group = members_[earlier.member];
+      std::vector<Value> seeds(std::min(earlier.distance, group.count));
+      for (int i = 0; i < std::ssize(seeds); ++i) {
+        seeds[i] = read_cell(call_.cells,
+                             plan::advanced(group.first, group.direction, i - earlier.distance));
+      }
+      feedback.push_back({slot, output, earlier.distance, std::move(seeds)});
+    }
+    return feedback;
+  }
+
+  // False, with the reason in the outcomes, if the CPU must do it.
+  bool run_on_device(const plan::StageTask& task, const plan::StageArguments& arguments) {
+    const opencl::Refusal refusal = call_.engine.device.run(task.stage, arguments);
+    for (const Destination& destination : destinations_) {
+      if (!refusal) break;
+      destination.outcome->fallback_reason = refusal.reason;
+      destination.outcome->build_log = refusal.build_log;
+    }
+    return !refusal;
+  }
+
+  std::optional<Area> run_stage(const plan::StageTask& task, const cpu::Program& program) {
+    const plan::StageArguments arguments = bind(task);
+    const bool on_device = call_.recalculation.backend == Backend::opencl &&
+                           task.stage.fits_device && run_on_device(task, arguments);
+    for (const plan::StageTask::Output& output : task.outputs) {
+      if (output.member < 0) continue;
+      destinations_[output.member].outcome->backend = on_device ? Backend::opencl : Backend::cpu;
+    }
+    if (on_device) return std::nullopt;
+
+    std::vector<cpu::Expression> expressions;
+    for (const plan::NodeId id : task.generals) {
+      const auto& general = *graph_[id].as<plan::op::General>();
+      const Group& group = members_[general.member];
+      expressions.push_back({&compiled(group).ast, general.node, group.first});
+    }
+    const cpu::Context context = {call_.cells,          call_.recalculation,
+                                  call_.engine.threads, call_.engine.buffers,
+                                  members_.front().direction, expressions};
+    const std::vector<cpu::Feedback> feedback = feedback_of(task);
+    return feedback.empty() ? cpu::run(program, arguments, context)
+                            : cpu::run_recurrence(program, arguments, context, feedback);
+  }
+
+  Call& call_;
+  const plan::Graph& graph_;
+  std::span<const Group> members_;
+  std::span<const Destination> destinations_;
+  Bindings bindings_;
+};
+
+}  // namespace
+
+bool reads_only_numbers(const Cells& cells, std::span<const Group> members) {
+  std::vector<Area> checked;
+  for (const Group& group : members) {
+    for (const Reference& written : compiled(group).ast.references) {
+      const Reference reference = plan::normalised(written, group.first, group.direction);
+      if (!plan::is_read_by_cell(reference)) continue;
+      const Area swept = plan::swept_area(reference, group.first, group.direction, group.count);
+      // Line by line, as a plan takes the members' own lines from their results.
+      const bool down = group.direction == Direction::down;
+      for (int i = 0; i < (down ? swept.columns : swept.rows); ++i) {
+        const Area line = down ? Area{swept.sheet, swept.row, swept.column + i, swept.rows, 1}
+                               : Area{swept.sheet, swept.row + i, swept.column, 1, swept.columns};
+        const auto is_on = [&](const Group& member) {
+          return member.first.sheet == line.sheet && line_of(member) == (down ? line.column : line.row);
+        };
+        if (plan::moves(reference) && std::ranges::any_of(members, is_on)) continue;
+        if (std::ranges::find(checked, line) != checked.end()) continue;
+        if (!holds_only_numbers(cells, line)) return false;
+        checked.push_back(line);
+      }
+    }
+  }
+  return true;
+}
+
+std::optional<Ending> run_plan(Call& call, std::span<const Group> members,
+                               std::span<const Destination> destinations,
+                               std::span<const Area> pending) {
+  const std::shared_ptr<const Plan> plan =
+      call.engine.plans.plan_for(members, reads_only_numbers(call.cells, members));
+  for (const Reference& reference : plan->reads()) {
+    const auto is_read = [&](const Area& area) { return reaches(reference, members.front(), area); };
+    if (std::ranges::any_of(pending, is_read)) return std::nullopt;
+  }
+  if (!plan::can_run(plan->graph())) return std::nullopt;
+
+  const bool wants_device = call.recalculation.backend == Backend::opencl;
+  return Execution(call, plan->graph(), members, destinations)
+      .run(plan->route(wants_device ? plan::Target::device : plan::Target::cpu));
+}
+
+}  // namespace filldown::engine

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "cpu/program.hpp"
+#include "plan/schedule.hpp"
+
+namespace filldown::engine {
+
+// A schedule, with the interpreter's program for each of its stages.
+struct Route {
+  Route(const plan::Graph& graph, plan::Target target);
+  Route(const Route&) = delete;
+
+  plan::Schedule tasks;
+  // By task.
+  std::vector<std::optional<cpu::Program>> programs;
+};
+
+// All that is derived from some formulas and their columns. Safe across threads.
+class Plan {
+ public:
+  Plan(std::vector<Formula> formulas, plan::Subject subject);
+  Plan(const Plan&) = delete;
+
+  const plan::Graph& graph() const { return graph_; }
+  const Route& route(plan::Target target) const;
+  // What the plan reads from cells, as opposed to taking it from the results of its members.
+  const std::vector<Reference>& reads() const { return reads_; }
+
+ private:
+  // They keep the subject's trees alive.
+  std::vector<Formula> formulas_;
+  plan::Subject subject_;
+  plan::Graph graph_;
+  std::vector<Reference> reads_;
+  mutable std::array<std::once_flag, 2> routed_;
+  mutable std::array<std::optional<Route>, 2> routes_;
+};
+
+// The plans that were used last. Safe across threads.
+class PlanCache {
+ public:
+  // The groups are the members of a plan::Subject.
+  std::shared_ptr<const Plan> plan_for(std::span<const Group> groups, bool all_numbers);
+
+ private:
+  using Key = std::vector<std::int64_t>;
+  using Entries = std::list<std::pair<Key, std::shared_ptr<const Plan>>>;
+
+  std::mutex mutex_;
+  Entries entries_;  // Latest first.
+  std::map<Key, Entries::iterator> by_key_;
+};
+
+std::shared_ptr<const Plan> make_plan(std::span<const Group> groups, bool all_numbers);
+
+}  // namespace filldown::engine

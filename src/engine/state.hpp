@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+
+#include "base/columns.hpp"
+#include "base/text_space.hpp"
+#include "base/thread_pool.hpp"
+#include "engine/jobs.hpp"
+#include "engine/plan_cache.hpp"
+#include "filldown/engine.hpp"
+#include "index/cache.hpp"
+#include "opencl/runtime.hpp"
+
+namespace filldown {
+
+struct Engine::State {
+  static constexpr std::size_t index_budget = std::size_t{256} << 20;
+
+  explicit State(const EngineOptions& options) : threads(options.threads), device(options) {}
+
+  const functions::Registry& registry = functions::Registry::of();
+  ThreadPool threads;
+  BufferPool buffers;
+  TextFactCache text_facts;
+  index::Cache indexes{index_budget};
+  engine::PlanCache plans;
+  opencl::Runtime device;
+  // Last, so that running jobs end before anything that they use.
+  engine::Jobs jobs;
+};
+
+namespace engine {
+
+// What the groups of one batch share. Making one allocates nothing.
+struct Call {
+  Engine::State& engine;
+  // With the batch's own results laid over the host's.
+  const Cells& cells;
+  TextSpace& texts;
+  const Recalculation& recalculation;
+  const std::atomic<bool>* cancelled = nullptr;
+  // Indexes by the positions of their ranges, for cells that have no version.
+  index::Cache indexes{Engine::State::index_budget};
+
+  bool is_cancelled() const { return cancelled != nullptr && *cancelled; }
+};
+
+// The place of a group's results, from one of its cells on.
+struct Destination {
+  Results* results;
+  Outcome* outcome;
+  int first = 0;
+
+  double* numbers() const { return results->numbers.data() + first; }
+  Tag* tags() const { return results->tags.data() + first; }
+};
+
+// How a piece of a batch ended.
+struct Ending {
+  Status status = Status::done;
+  Area area = {};
+
+  bool is_done() const { return status == Status::done; }
+};
+
+}  // namespace engine
+}  // namespace filldown
