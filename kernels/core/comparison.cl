@@ -31,7 +31,7 @@ FN bool same_15_digits(double a, double b) {
 // OpenFormula's equality: within 2^-48, but whole numbers that a double holds exactly stay apart.
 FN bool nearly_equal(double a, double b) {
   const double magnitude = lesser(fabs(a), fabs(b));
-  const bool whole = (a == trunc(a)) & (b == trunc(b)) & (magnitude < 0x1p53);
+  const bool whole = (fabs(a - trunc(a)) + fabs(b - trunc(b)) == 0) & (magnitude < 0x1p53);
   return (a == b) | (!whole & (fabs(a - b) < magnitude * 0x1p-48));
 }
 

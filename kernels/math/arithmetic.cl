@@ -17,7 +17,8 @@ FN Result power(Env env, double base, double exponent) {
   const double magnitude = exponent == 2 ? base * base : pow_of(fabs(base), exponent);
   // A negative base has whole powers, and odd roots such as (-8)^(1/3).
   const double degree = rint(1 / exponent);
-  const bool odd_root = is_odd_whole(degree) & (fabs(fma(degree, exponent, -1.0)) < 0x1p-48);
+  const bool is_root = fabs(fma(degree, exponent, -1.0)) < 0x1p-48;
+  const bool odd_root = is_odd_whole(degree) & is_root;
   const bool odd = is_odd_whole(exponent) | odd_root;
   const bool real = (base > 0) | odd_root | (exponent == trunc(exponent));
   const double nonzero = ((base < 0) & odd) ? 0 - magnitude : magnitude;

@@ -31,7 +31,7 @@ def rational(f: RealFunction, points: Sequence[Real], terms: int) -> tuple[list[
     bottom = [mp.mpf(1)]
     for _ in range(6):
         rows, right = [], []
-        for x, y in zip(points, targets):
+        for x, y in zip(points, targets, strict=True):
             weight = 1 / (y * value(bottom, x))
             powers = [weight * x**i for i in range(1, terms + 1)]
             rows.append(powers[:-1] + [-y * power for power in powers])
