@@ -1,0 +1,291 @@
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "filldown/workbook.hpp"
+#include "workbook/calculator.hpp"
+#include "workbook/relative_text.hpp"
+
+namespace filldown::workbook {
+namespace {
+
+constexpr Recalculation on_cpu{.backend = Backend::cpu};
+
+/// An area of the first sheet, such as `A1:B2`.
+Area area(std::string_view text) {
+  const auto range = std::get<Reference>(parse(text)->front().item);
+  return {0, range.top.index, range.left.index, range.bottom.index - range.top.index + 1,
+          range.right.index - range.left.index + 1};
+}
+Cell at(std::string_view text) { return first_cell(area(text)); }
+
+class Book : public testing::Test {
+ protected:
+  Book() { EXPECT_TRUE(book.add_sheet("Data")); }
+
+  void set(std::string_view cells, const CellValue& value) {
+    for_each_cell(area(cells), [&](Cell cell) { ASSERT_FALSE(book.set_value(cell, value)); });
+  }
+  /// `text` is the formula of the first cell.
+  void fill(std::string_view cells, std::string_view text, bool spills = false) {
+    std::string form;
+    append_relative_form(text, Notation::a1, at(cells), form);
+    for_each_cell(area(cells), [&](Cell cell) {
+      ASSERT_FALSE(book.set_formula(cell, text_at(form, cell), spills));
+    });
+  }
+  Report recalculate() { return book.recalculate(engine, on_cpu); }
+  CellValue get(std::string_view cell) const { return book.value(at(cell)); }
+  double number(std::string_view cell) const { return std::get<double>(get(cell)); }
+
+  Engine engine;
+  Workbook book;
+};
+
+TEST_F(Book, CalculatesGroupsInTheOrderOfTheirReferences) {
+  fill("A1", "=SUM(B1:B2000)");
+  fill("B1:B2000", "=C1+1");
+  fill("C1:C2000", "=D1*2");
+  set("D1:D2000", 3.0);
+  fill("F1:K1", "=E1+$A$1");
+  std::uint64_t progress = 0;
+  const Report report = book.recalculate(engine, on_cpu, [&](auto done, auto total) {
+    EXPECT_EQ(total, 4007);
+    progress = done;
+  });
+  EXPECT_EQ(number("K1"), 6 * 14000);
+  EXPECT_EQ(report.groups.size(), 4);
+  EXPECT_EQ(report.cpu_cells, 4007);
+  EXPECT_EQ(progress, 4007);
+  EXPECT_EQ(book.address(report.groups.back().area), "Data!F1:K1");
+  EXPECT_EQ(report.groups.back().formula, "=E1+$A$1");
+  EXPECT_EQ(recalculate().cpu_cells, 0);
+}
+
+TEST_F(Book, JoinsFormulasThatDifferOnlyInSpelling) {
+  fill("B1:B2", "=A1+1");
+  fill("B3", "= a3 + 1");
+  EXPECT_EQ(book.explain(engine).size(), 1);
+}
+
+TEST_F(Book, LaterFormulasReadComputedText) {
+  set("A1:A3", "a");
+  fill("B1:B3", "=A1&\"b\"");
+  fill("C1:C3", "=B1&B1");
+  recalculate();
+  EXPECT_EQ(get("C3"), CellValue("abab"));
+}
+
+TEST_F(Book, AnEditRecalculatesOnlyTheSpansThatReadIt) {
+  set("A1:A5000", 1.0);
+  fill("B1:B5000", "=A1*2");
+  fill("C3:C5000", "=SUM(B1:B3)");
+  fill("D2:D5000", "=D1+A2");
+  recalculate();
+  set("A4000", 2.0);
+  EXPECT_EQ(recalculate().cpu_cells, 1 + 3 + 1001);
+  EXPECT_EQ(number("C4002"), 8);
+  EXPECT_EQ(number("D5000"), 5000);
+}
+
+TEST_F(Book, RandomEditsGiveTheValuesOfAFullRecalculation) {
+  set("A1:A40", 1.0);
+  fill("B2:B40", "=A2+C1");
+  fill("C2:C40", "=B2/2+SUM(A$1:A2)");
+  fill("D1:D39", "=D2+SUM(C1:C$40)");
+  fill("F1:Z1", "=E1+D1");
+  fill("F2:Z2", "=SUM($F1:F1)");
+  fill("E5", "=SUM(F1:Z2,A1:D40)");
+  std::mt19937 random(3);
+  for (int step = 0; step < 40; ++step) {
+    recalculate();
+    const Cell edited{0, static_cast<int>(random() % (step % 2 ? 40 : 2)),
+                      static_cast<int>(random() % (step % 2 ? 4 : 26))};
+    ASSERT_FALSE(step % 3 ? book.set_value(edited, 1.0 * step) : book.set_formula(edited, "=7"));
+    recalculate();
+    std::vector<CellValue> values;
+    for_each_cell(area("A1:Z40"), [&](Cell cell) { values.push_back(book.value(cell)); });
+    ASSERT_TRUE(book.add_sheet("Makes all dirty " + std::to_string(step)));
+    ASSERT_GT(recalculate().cpu_cells, 100);
+    auto value = values.begin();
+    for_each_cell(area("A1:Z40"), [&](Cell cell) { EXPECT_EQ(book.value(cell), *value++); });
+  }
+}
+
+TEST_F(Book, ALongChainOfDistinctFormulasNeedsNoRecursion) {
+  constexpr int rows = 30'000;
+  for (int row = 0; row < rows; ++row) {
+    ASSERT_FALSE(book.set_formula({0, row, 0}, "=$A$" + std::to_string(row + 2) + "+1"));
+  }
+  fill("B1", "=MAX(A:A)");
+  recalculate();
+  EXPECT_EQ(number("B1"), rows);
+}
+
+TEST_F(Book, IndependentGroupsGiveTheSameValuesOnSeveralThreads) {
+  for (int row = 0; row < 3000; ++row) {
+    ASSERT_FALSE(book.set_formula({0, row, 0}, "=$C$1&" + std::to_string(row)));
+  }
+  set("C1", "n");
+  book.recalculate(engine, on_cpu, {}, 4);
+  for (int row = 0; row < 3000; ++row) {
+    ASSERT_EQ(book.value({0, row, 0}), CellValue("n" + std::to_string(row)));
+  }
+}
+
+TEST_F(Book, ReportsACycleWithItsCellsAndCalculatesTheRest) {
+  fill("A1:A2000", "=B1+1");
+  fill("B1:B2000", "=C1+1");
+  fill("C5", "=A5");
+  fill("D1:D2000", "=A1*2");
+  const Report report = recalculate();
+  ASSERT_EQ(report.cycles.size(), 1);
+  EXPECT_EQ(report.cycles[0].areas, (std::vector{area("A5"), area("B5"), area("C5")}));
+  EXPECT_EQ(get("A5"), CellValue());
+  EXPECT_EQ(number("D6"), 4);
+
+  set("C5", 1.0);
+  EXPECT_TRUE(recalculate().cycles.empty());
+  EXPECT_EQ(number("D5"), 6);
+}
+
+TEST_F(Book, AColumnThatSumsItselfIsOneCycle) {
+  fill("A1:A3000", "=SUM(A:A)");
+  fill("B1:B3000", "=A1+1");
+  const Report report = recalculate();
+  ASSERT_EQ(report.cycles.size(), 1);
+  EXPECT_EQ(report.cycles[0].areas, std::vector{area("A1:A3000")});
+  EXPECT_EQ(number("B3000"), 1);
+}
+
+TEST_F(Book, CalculatesFirstWhatIndirectAndOffsetReach) {
+  fill("A1", "=INDIRECT(\"D9\")");
+  fill("B1", "=A1+1");
+  fill("C1:C9", "=1+1");
+  fill("D2:D9", "=OFFSET(C2,-1,1)+C2");
+  fill("E1", "=INDIRECT(\"E1\")");
+  const Report report = recalculate();
+  EXPECT_EQ(number("B1"), 17);
+  ASSERT_EQ(report.cycles.size(), 1);
+  EXPECT_EQ(report.cycles[0].areas, std::vector{area("E1")});
+  set("C9", 3.0);
+  recalculate();
+  EXPECT_EQ(number("B1"), 18);
+}
+
+TEST_F(Book, ASpillGrowsShrinksAndIsBlocked) {
+  fill("A1", "=SUM(C2:C9)");
+  set("B1", true);
+  fill("C1", "=IF(B1,{1;2;3},{4;5})", true);
+  recalculate();
+  EXPECT_EQ(number("A1"), 5);
+
+  set("C3", 10.0);
+  recalculate();
+  EXPECT_EQ(get("C1"), CellValue(Error::spill));
+  EXPECT_EQ(number("A1"), 10);
+
+  set("C3", {});
+  recalculate();
+  EXPECT_EQ(number("C3"), 3);
+
+  set("B1", false);
+  recalculate();
+  EXPECT_EQ(get("C3"), CellValue());
+  EXPECT_EQ(number("C2"), 5);
+
+  set("C1", 0.0);
+  recalculate();
+  EXPECT_EQ(number("A1"), 0);
+}
+
+TEST_F(Book, RefusesBadEditsAndChangesNothing) {
+  set("A1", 1.0);
+  EXPECT_TRUE(book.set_formula(at("A1"), "=1+"));
+  EXPECT_TRUE(book.set_value(at("A1"), std::numeric_limits<double>::infinity()));
+  EXPECT_TRUE(book.set_value({1, 0, 0}, 1.0));
+  EXPECT_TRUE(book.set_value({0, max_rows, 0}, 1.0));
+  EXPECT_FALSE(book.add_sheet("DATA"));
+  EXPECT_EQ(number("A1"), 1);
+}
+
+TEST_F(Book, ReadsTheAddressesThatItWrites) {
+  const Cell cell{*book.add_sheet("Q1 Bob's"), 9, 27};
+  EXPECT_EQ(book.address(area_of(cell)), "'Q1 Bob''s'!AB10");
+  EXPECT_EQ(*book.find_cell(book.address(area_of(cell))), cell);
+  EXPECT_FALSE(book.find_cell("Missing!A1"));
+  EXPECT_FALSE(book.find_cell("A1:A2"));
+}
+
+/// What only a file can hold.
+class Loaded : public testing::Test {
+ protected:
+  Loaded() { model.add_sheet("Data"); }
+
+  FormulaId define(std::string_view cell, std::string_view text) {
+    return model.define_formula(at(cell), text, Notation::a1);
+  }
+  void load(std::string_view cell, std::string_view text) {
+    model.load_formula(at(cell), define(cell, text));
+  }
+  Report recalculate() { return Calculator(model.contents()).recalculate({engine, on_cpu, {}}); }
+  Value get(std::string_view cell) const { return model.value(at(cell)); }
+
+  Engine engine;
+  Model model;
+};
+
+TEST_F(Loaded, AFormulaThatCannotBeCalculatedKeepsItsValueAndIsNamed) {
+  load("A1", "=MYMACRO(1)");
+  load("A2", "=1+");
+  model.load_formula(at("A3"), model.define_uncalculable("TABLE(B1,)", "a data table"));
+  for_each_cell(area("A1:A3"), [&](Cell cell) { model.load_value(cell, Value::of_number(2)); });
+  load("A4", "=SUM(A1:A3)");
+  const Report report = recalculate();
+  EXPECT_EQ(get("A4").number, 6);
+  ASSERT_EQ(report.warnings.size(), 3);
+  EXPECT_EQ(report.warnings[0].formula, "=MYMACRO(1)");
+  EXPECT_EQ(report.warnings[2].area, area("A3"));
+  EXPECT_EQ(report.warnings[2].reason, "a data table");
+  EXPECT_EQ(model.changed_cells(0), std::vector{at("A4")});
+}
+
+TEST_F(Loaded, AFixedArrayFormulaFillsItsArea) {
+  load("A1", "=C2");
+  model.load_array({area("B1:D2"), define("B1", "={1,2}*2"), ArrayKind::fixed});
+  recalculate();
+  EXPECT_EQ(get("A1").number, 4);
+  EXPECT_EQ(get("D1"), Value::of_error(Error::na));
+  EXPECT_EQ(model.state(at("C2")).role, CellState::Role::spilled);
+}
+
+TEST_F(Loaded, IteratesCyclesWhenAsked) {
+  model.set_iteration({.enabled = true, .max_steps = 60, .max_change = 1e-9});
+  load("A1", "=B1/2+1");
+  load("B1", "=A1");
+  load("C1", "=C1+1");
+  load("D1", "=A1+C1");
+  const Report report = recalculate();
+  EXPECT_NEAR(get("D1").number, 62, 1e-8);
+  ASSERT_EQ(report.cycles.size(), 2);
+  EXPECT_TRUE(report.cycles[0].iterated);
+}
+
+TEST_F(Loaded, ResolvesNamesTablesAndHiddenRows) {
+  model.add_name({.name = "Größe", .definition = {"10"}});
+  model.add_name({.name = "GRÖßE", .sheet = 0, .definition = {"20"}});
+  model.add_name({.name = "OnTheLeft", .definition = {"Data!XFD1"}});
+  model.add_table("Sales", {.area = area("A1:B3"), .columns = {"Price", "Total"}});
+  model.set_row_state(0, 2, 1, Resolver::RowState::hidden);
+  for_each_cell(area("A2:A3"), [&](Cell cell) { model.load_value(cell, Value::of_number(3)); });
+  load("B2", "=Sales[[#This Row],[Price]]*größe");
+  load("B3", "=OnTheLeft+1");
+  load("B4", "=SUBTOTAL(109,sales[Total])");
+  load("B5", "=SUBTOTAL(9,B2:B4)");
+  recalculate();
+  EXPECT_EQ(get("B4").number, 60);
+  EXPECT_EQ(get("B5").number, 64);
+}
+
+}  // namespace
+}  // namespace filldown::workbook
