@@ -61,7 +61,7 @@ DeviceFacts describe(cl_platform_id platform, cl_device_id device) {
           .info = info,
           .fingerprint = info.name + "\n" + text_fact(device, CL_DEVICE_VERSION) + "\n" +
                          info.driver + "\n" + text_fact(platform, CL_PLATFORM_VERSION),
-          .is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0,
+          .is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0 && !info.is_gpu,
           .shares_host_memory = fact<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE,
           .max_buffer_bytes = fact<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
           .max_pointer_parameters =

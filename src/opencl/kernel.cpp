@@ -270,10 +270,11 @@ class Generator {
           "  if (i < (int)frame[{}]) {{\n{}  }}\n",
           FrameLayout::row_count, per_row_);
     }
+    // Sixteen rows are two or more vectors, whose chains of dependent operations then overlap.
     return fmt::format(
         "  const int i_first = (int)get_global_id(0) * {0};\n"
         "  const int i_end = clamped((int)frame[{1}], 0, i_first + {0});\n"
-        "#pragma clang loop vectorize_width(8)\n"
+        "#pragma clang loop vectorize_width(16)\n"
         "  for (int i = i_first; i < i_end; ++i) {{\n{2}  }}\n",
         block_rows, FrameLayout::row_count, per_row_);
   }
@@ -304,6 +305,10 @@ class Generator {
 }  // namespace
 
 Expected<Kernel> generate_kernel(const plan::Stage& stage, Shape shape, const Library& library) {
+  if (std::ssize(stage.steps) > max_kernel_steps) {
+    return Diagnostic{Diagnostic::Cause::limit,
+                      fmt::format("it has more than {} steps", max_kernel_steps)};
+  }
   const auto misfit = std::ranges::find_if_not(stage.steps, has_kernel_form);
   if (misfit != stage.steps.end()) {
     return Diagnostic{Diagnostic::Cause::unsupported,

@@ -19,6 +19,8 @@ enum class Shape : std::uint8_t {
 };
 
 inline constexpr int block_rows = 256;
+// Build time grows faster than the number of steps, and a build cannot be interrupted.
+inline constexpr int max_kernel_steps = 2000;
 
 struct ArrayParameter {
   enum class Source : std::uint8_t {
@@ -81,7 +83,8 @@ struct Kernel {
   std::vector<ArrayParameter> arrays;
 };
 
-// The diagnostic says which step has no kernel form, or what the library lacks.
+// The diagnostic says which step has no kernel form, that there are too many, or what the library
+// lacks.
 Expected<Kernel> generate_kernel(const plan::Stage& stage, Shape shape, const Library& library);
 
 }  // namespace filldown::opencl

@@ -15,16 +15,21 @@ constexpr std::string_view prelude = R"(#pragma OPENCL FP_CONTRACT OFF
 #define GLOBAL __global
 )";
 
+// PoCL rounds in software, and with branches, where the processor has an instruction.
+constexpr auto roundings = std::to_array<std::string_view>({"ceil", "floor", "rint", "trunc"});
+
+std::string native_rounding(std::string_view name) {
+  const std::string function(name);
+  return "#if defined(__clang__) && (defined(__SSE4_1__) || defined(__aarch64__))\n#undef " +
+         function + "\n#define " + function + " __builtin_" + function + "\n#endif\n";
+}
+
 // What may come before a parenthesis with no definition: keywords, the functions that
 // kernels/platform/host.hpp gives the host too, and those that only generated code calls.
 constexpr auto built_in = std::to_array<std::string_view>(
     {"__attribute__", "case",   "do",    "else",      "for",      "if",    "return",
      "sizeof",        "switch", "while", "as_double", "as_ulong", "ceil",  "copysign",
      "fabs",          "floor",  "fma",   "rint",      "sqrt",     "trunc", "get_global_id"});
-
-bool uses_double(std::span<const Use> uses) {
-  return std::ranges::binary_search(uses, std::string_view("double"), {}, &Use::name);
-}
 
 }  // namespace
 
@@ -125,12 +130,20 @@ Expected<std::string> Library::link(std::string_view kernels) const {
   const auto reached = reach(kernels);
   if (!reached) return reached.diagnostic();
 
+  const std::vector<Use> own_uses = find_uses(kernels);
+  const auto is_used = [&](std::string_view name) {
+    const auto has_it = [&](std::span<const Use> uses) {
+      return std::ranges::binary_search(uses, name, {}, &Use::name);
+    };
+    return has_it(own_uses) || std::ranges::any_of(*reached, has_it, &Definition::uses);
+  };
+
   std::string program;
-  if (uses_double(find_uses(kernels)) ||
-      std::ranges::any_of(*reached, [](const Definition* d) { return uses_double(d->uses); })) {
-    program += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
-  }
+  if (is_used("double")) program += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
   program += prelude;
+  for (const std::string_view name : roundings) {
+    if (is_used(name)) program += native_rounding(name);
+  }
   for (const Definition* definition : *reached) {
     program.append("\n").append(definition->text).append("\n");
   }

@@ -1,6 +1,7 @@
 #include "opencl/library.hpp"
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -152,16 +153,13 @@ TEST(KernelLibrary, LinksEveryBodyThatTheRegistryPutsOnDevices) {
 class ClangTarget : public testing::TestWithParam<const char*> {};
 
 TEST_P(ClangTarget, CompilesTheWholeLibrary) {
-#ifdef FILLDOWN_CLANG
+  if (access(FILLDOWN_CLANG, X_OK) != 0) GTEST_SKIP() << "clang is not installed";
   const test::ScratchFolder folder;
   std::ofstream(folder.path + "/all.cl") << whole_program();
   const std::string command = "cd '" + folder.path +
                               "' && '" FILLDOWN_CLANG "' -x cl -cl-std=CL1.2 " + GetParam() +
                               " -w -O0 all.cl";
   EXPECT_EQ(std::system(command.c_str()), 0) << command;
-#else
-  GTEST_SKIP() << "clang is not installed";
-#endif
 }
 
 INSTANTIATE_TEST_SUITE_P(KernelLibrary, ClangTarget,

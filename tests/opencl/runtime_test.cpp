@@ -70,6 +70,7 @@ TEST_P(OnEachShape, MixedValuesGiveTheHostsBits) {
   t.output(product);
   t.output(product, false);
   t.output(t.call("negate", {t.call("power", {x, y})}));
+  t.output(t.call("round_down_to_whole", {quotient}), false);
   t.output(t.call("below", {a, b}));
   t.output(t.call("is_error", {quotient}));
   t.output(t.call("add", {t.counter(7), t.uniform(Value::of_error(Error::name), numeric)}));
@@ -264,11 +265,14 @@ TEST(Fallback, APassingFaultIsForgotten) {
   EXPECT_TRUE(trial.agrees_on(runtime));
 }
 
-TEST(Fallback, AGeneralStepOrACancelledRunIsRefused) {
+TEST(Fallback, AGeneralStepAHugeStageOrACancelledRunIsRefused) {
   Runtime runtime(no_disk);
   Division general;
   general.stage.steps[0].kind = plan::StepKind::general;
   EXPECT_PRED_FORMAT2(IsSubstring, "CPU only", general.run(runtime).reason);
+  Division huge;
+  huge.stage.steps.resize(2001, huge.stage.steps.back());
+  EXPECT_PRED_FORMAT2(IsSubstring, "more than 2000 steps", huge.run(runtime).reason);
   Division cancelled;
   const std::atomic<bool> stop = true;
   cancelled.arguments.cancelled = &stop;
@@ -335,7 +339,7 @@ TEST(ProcessDeathTest, KeepsItsSignalHandlers) {
     const std::vector<int> signals = {SIGFPE, SIGSEGV, SIGINT, SIGTERM, SIGABRT, SIGUSR2};
     for (const int signal : signals) std::signal(signal, handler);
     const test::ScratchFolder folder;
-    const Setting cold("POCL_KERNEL_CACHE", "0");
+    const Setting cold("POCL_CACHE_DIR", folder.path);
     Runtime runtime({.cache_dir = folder.path});
     if (!Division().agrees_on(runtime)) return 1;
     for (const int signal : signals) {
@@ -344,6 +348,15 @@ TEST(ProcessDeathTest, KeepsItsSignalHandlers) {
     return 0;
   };
   EXPECT_EXIT(_exit(build_and_look()), testing::ExitedWithCode(0), "^$");
+}
+
+TEST(ProcessDeathTest, ExitsCleanlyWithARuntimeOfStaticLifetime) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [] {
+    static Runtime runtime(no_disk);
+    return Division().agrees_on(runtime) ? 0 : 1;
+  };
+  EXPECT_EXIT(std::exit(run()), testing::ExitedWithCode(0), "^$");
 }
 
 TEST(Process, AForkedChildRefusesAndItsParentCarriesOn) {
