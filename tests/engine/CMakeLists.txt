@@ -1,0 +1,8 @@
+filldown_test(engine)
+filldown_test_on_mock_gpu(engine)
+
+foreach(set IN ITEMS baseline avx2)
+  add_test(NAME engine_on_${set} COMMAND test_engine --gtest_brief=1 --gtest_filter=RandomFormulas*)
+  set_tests_properties(engine_on_${set} PROPERTIES DEPENDS engine ENVIRONMENT
+    "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;FILLDOWN_INSTRUCTION_SET=${set}")
+endforeach()

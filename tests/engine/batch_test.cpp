@@ -1,0 +1,244 @@
+// The promises of the public API about batches, results and failures.
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <numeric>
+#include <thread>
+
+#include "support/calculation.hpp"
+
+namespace filldown::test {
+namespace {
+
+constexpr int rows = 3000;
+
+// A holds 1, 2, 3...
+class Batches : public ::testing::Test {
+ protected:
+  Batches() {
+    std::vector<double> numbers(rows);
+    std::iota(numbers.begin(), numbers.end(), 1.0);
+    sheet.fill("A1", numbers);
+  }
+
+  std::vector<Calculated> run(const std::vector<Group>& groups, Backend backend = Backend::cpu) {
+    return calculate(groups, sheet, {backend});
+  }
+
+  // As the general evaluator does it, a cell at a time.
+  void expect_agreement(const std::vector<Group>& groups) {
+    const std::vector<Calculated> expected = run(groups, Backend::reference);
+    for (const Backend backend : {Backend::cpu, Backend::opencl}) {
+      const std::vector<Calculated> actual = run(groups, backend);
+      for (std::size_t i = 0; i < groups.size(); ++i) EXPECT_TRUE(agree(expected[i], actual[i])) << i;
+    }
+  }
+
+  Sheet sheet;
+};
+
+TEST_F(Batches, RunTokensThatAHostBuilt) {
+  const Tokens tokens = {{Reference{{0, true}, {-1, true}}}, {2.0}, {Operator::multiply}};
+  const Group group = {*shared_engine().compile(tokens), at("B1"), rows};
+  const Calculated result = calculate(group, sheet, Backend::opencl);
+  EXPECT_EQ(result.outcome.backend, Backend::opencl);
+  EXPECT_EQ(result.values.back(), Value::of_number(2 * rows));
+}
+
+TEST_F(Batches, SeeTheirOwnResultsWhateverTheOrder) {
+  sheet.set("B7", 999);
+  const std::vector<Group> groups = {group_of("=C1&SUM($B$1:$B$4)", "D1", rows),
+                                     group_of("=B1+B2", "C1", rows), group_of("=A1*2", "B1", rows)};
+  EXPECT_EQ(run(groups)[0].texts[6], "3020");
+  expect_agreement(groups);
+}
+
+TEST_F(Batches, FuseRowWiseGroupsIntoOneLaunch) {
+  const std::uint64_t before = shared_engine().counters().kernel_launches;
+  const std::vector<Calculated> results =
+      run({group_of("=A1*2", "B1", 100), group_of("=SUM(A1:B1)", "C1", 100),
+           group_of("=C1", "D1", 100)},
+          Backend::opencl);
+  EXPECT_EQ(shared_engine().counters().kernel_launches, before + 1);
+  EXPECT_EQ(results[2].outcome.backend, Backend::opencl);
+  EXPECT_EQ(results[2].values[9], Value::of_number(30));
+}
+
+TEST_F(Batches, LetAGroupReadItsEarlierRows) {
+  sheet.set("B1", 50);
+  EXPECT_EQ(run({group_of("=B1+A2", "B2", 3)})[0].values[2], Value::of_number(59));
+  for (const char* formula :
+       {"=B3*0.94+A4*0.06", "=IF(B3>90,\"x\",SUM(B1:B3)/2+1)", "=B1+1/(A4-700)", "=MAX($B$1:B3)+1",
+        "=OFFSET(B4,-1,0)+1", "=IFERROR(B3*B2*9+1,0)"}) {
+    SCOPED_TRACE(formula);
+    expect_agreement({group_of(formula, "B4", 1000)});
+  }
+}
+
+TEST_F(Batches, LetGroupsReadEachOthersEarlierRows) {
+  sheet.set("B1", 200000);
+  expect_agreement({group_of("=E1", "B2", 359), group_of("=B1*0.004", "C1", 360),
+                    group_of("=MIN(B1,1100-C1)", "D1", 360), group_of("=B1-D1", "E1", 360)});
+}
+
+TEST_F(Batches, FollowAChainUpwardsWithoutRecursion) {
+  EXPECT_EQ(run({group_of("=B2+1", "B1", 200'000)})[0].values[0], Value::of_number(200'000));
+}
+
+TEST_F(Batches, ReportACycleAndSkipWhatReadsIt) {
+  const std::vector<Calculated> results =
+      run({group_of("=C1+1", "B1", 100), group_of("=B1+1", "C1", 100), group_of("=B1", "D1", 100),
+           group_of("=A1", "E1", 100)});
+  EXPECT_EQ(results[0].outcome.status, Status::cycle);
+  EXPECT_EQ(results[0].outcome.area.row, 0);
+  EXPECT_EQ(results[2].outcome.status, Status::skipped);
+  EXPECT_EQ(results[2].values[5], Value::of_error(Error::getting_data));
+  EXPECT_EQ(results[3].outcome.status, Status::done);
+}
+
+TEST_F(Batches, NameTheCellsThatIndirectNeedsOnlyInTheBranchTaken) {
+  struct Unready : Sheet {
+    bool is_calculated(const Area& area) const override { return area.column != 9; }
+  } cells;
+  cells.set("A70", 1);
+  const Group group = group_of("=IF(A1=1,INDIRECT(\"J\"&ROW()),0)", "B1", 100);
+  const Outcome outcome = calculate(group, cells, Backend::cpu).outcome;
+  EXPECT_EQ(outcome.status, Status::needs_cells);
+  EXPECT_EQ(outcome.area, (Area{0, 69, 9, 1, 1}));
+  cells.set("A70", 2);
+  EXPECT_EQ(calculate(group, cells, Backend::cpu).outcome.status, Status::done);
+}
+
+TEST_F(Batches, GiveRefErrorsWhereAReferenceLeavesTheSheet) {
+  Group group = group_of("=A1", "B3", 100);
+  group.first.row = 0;
+  const Calculated result = calculate(group, sheet, Backend::cpu);
+  EXPECT_EQ(result.values[1], Value::of_error(Error::ref));
+  EXPECT_EQ(result.values[2], Value::of_number(1));
+}
+
+TEST_F(Batches, DeliverArraysWithTheirShape) {
+  double number = 0;
+  Tag tag = Tag::blank;
+  Results results = {{&number, 1}, {&tag, 1}};
+  shared_engine().evaluate(group_of("=A1:A3&{\"x\",\"y\"}", "C1", 1, {.array = true}), sheet, results);
+  ASSERT_EQ(results.arrays.size(), 1U);
+  EXPECT_EQ(results.arrays[0].rows, 3);
+  EXPECT_EQ(results.text(results.arrays[0].values[5], &sheet), "3y");
+  EXPECT_EQ(results.text(results[0], &sheet), "1x");
+}
+
+TEST_F(Batches, RefuseAWrongCallAndLeaveNoResult) {
+  double number = 5;
+  Tag tag = Tag::number;
+  Results results = {{&number, 1}, {&tag, 1}};
+  const Outcome outcome = shared_engine().evaluate(group_of("=A1", "B1", 2), sheet, results);
+  EXPECT_EQ(outcome.status, Status::invalid);
+  EXPECT_NE(outcome.message.find("room"), std::string::npos);
+  EXPECT_EQ(tag, Tag::error);
+  EXPECT_EQ(run({group_of("=1", "B1", 9), group_of("=2", "B9", 9)})[0].outcome.status,
+            Status::invalid);
+}
+
+TEST_F(Batches, RunInTheBackgroundUntilCancelled) {
+  std::vector<double> numbers(rows);
+  std::vector<Tag> tags(rows);
+  Results results = {numbers, tags};
+  const Group group = group_of("=A1+1", "B1", rows);
+  EXPECT_EQ(shared_engine().submit({&group, 1}, sheet, {&results, 1}).wait()[0].status, Status::done);
+  EXPECT_EQ(numbers.back(), rows + 1);
+
+  struct Gate : Sheet {
+    Chunk chunk(Cell cell) const override {
+      open.wait(false);
+      return Sheet::chunk(cell);
+    }
+    std::atomic<bool> open = false;
+  } gate;
+  Job job = shared_engine().submit({&group, 1}, gate, {&results, 1});
+  job.cancel();
+  gate.open = true;
+  gate.open.notify_all();
+  EXPECT_EQ(job.wait()[0].status, Status::cancelled);
+  EXPECT_EQ(tags.front(), Tag::error);
+}
+
+TEST_F(Batches, GiveTheSameBitsOnAnyNumberOfThreadsAndCallers) {
+  const Group group = group_of("=EXP(A1/999)&SUM($A$1:A1)", "B1", 40'000);
+  Engine alone({.threads = 1});
+  Engine many({.threads = 5});
+  const Calculated expected = calculate(group, sheet, Backend::cpu, alone);
+  std::vector<std::jthread> callers;
+  for (int i = 0; i < 3; ++i) {
+    callers.emplace_back(
+        [&] { EXPECT_TRUE(agree(expected, calculate(group, sheet, Backend::cpu, many))); });
+  }
+}
+
+TEST_F(Batches, UseTheCpuInAForkedChild) {
+  const Group group = group_of("=A1*2", "B1", 500'000);
+  const Calculated expected = calculate(group, sheet, Backend::cpu);
+  ASSERT_EQ(calculate(group, sheet, Backend::opencl).outcome.backend, Backend::opencl);
+  const pid_t child = fork();
+  if (child == 0) {
+    const Calculated actual = calculate(group, sheet, Backend::opencl);
+    _exit(actual.outcome.backend == Backend::cpu && agree(expected, actual) ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
+TEST_F(Batches, ShareAKernelBetweenRowCountsPositionsAndLiterals) {
+  Engine engine({.cache_dir = ""});
+  for (const Group& group : {group_of("=A1*2+2", "B1", 100), group_of("=A40*7+0.5", "F9", 1234)}) {
+    EXPECT_EQ(calculate(group, sheet, Backend::opencl, engine).outcome.backend, Backend::opencl);
+  }
+  EXPECT_EQ(engine.counters().programs_built, 1U);
+}
+
+TEST_F(Batches, SplitAChainOfThousandsOfTerms) {
+  std::string formula = "=A1";
+  for (int i = 0; i < 2700; ++i) formula += "+A1";
+  const Group group = group_of(formula, "B1", 100);
+  EXPECT_EQ(calculate(group, sheet, Backend::cpu).values[1], Value::of_number(2 * 2701));
+  const std::string source = shared_engine().explain(group, sheet).source;
+  EXPECT_NE(source.find("kernel void", source.find("kernel void") + 1), std::string::npos);
+}
+
+// The passes, as `explain` shows them.
+class Plans : public Batches {
+ protected:
+  int count(std::string_view formula, std::string_view word) {
+    const std::string plan = shared_engine().explain(group_of(formula, "D1", 100), sheet).plan;
+    int found = 0;
+    for (std::size_t i = plan.find(word); i != std::string::npos; i = plan.find(word, i + 1)) ++found;
+    return found;
+  }
+};
+
+TEST_F(Plans, FoldConstants) {
+  EXPECT_EQ(count("=A1*(2*3+1)", "multiply"), 1);
+  EXPECT_EQ(count("=A1*(2*3+1)", "= 7 "), 1);
+}
+
+TEST_F(Plans, DropDeadBranches) { EXPECT_EQ(count("=IF(1>2,A1/3,A1)", "divide"), 0); }
+
+TEST_F(Plans, MergeCommonSubexpressions) { EXPECT_EQ(count("=A1/3+EXP(A1/3)", "divide"), 1); }
+
+TEST_F(Plans, HoistWhatIsTheSameForEveryRow) {
+  EXPECT_EQ(count("=A1/SUM($A$1:$A$99)", "fixed, once per call"), 1);
+}
+
+TEST_F(Plans, ConvertOnlyColumnsThatHoldMoreThanNumbers) {
+  EXPECT_EQ(count("=A1*2", "to_number"), 0);
+  EXPECT_EQ(count("=B1*2", "to_number"), 1);
+}
+
+TEST_F(Plans, LeaveOnlyTheSubexpressionWithoutAVectorFormToTheEvaluator) {
+  EXPECT_EQ(count("=A1*2+OFFSET(A1,1,0)", "general evaluator: OFFSET"), 1);
+}
+
+}  // namespace
+}  // namespace filldown::test
