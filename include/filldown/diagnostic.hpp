@@ -12,12 +12,12 @@ namespace filldown {
 /// Why some input was refused. A plain value.
 struct Diagnostic {
   enum class Cause : std::uint8_t {
-    malformed,         ///< Bad syntax, a broken token array or a damaged file.
+    malformed,  ///< Bad syntax, a broken token array or a damaged file.
     unknown_function,
     argument_count,
-    unsupported,       ///< Well formed, but beyond Filldown, as a link to another workbook is.
-    limit,             ///< Past a stated limit.
-    system,            ///< The operating system refused, as when a file cannot be read.
+    unsupported,  ///< Well formed, but beyond Filldown, as a link to another workbook is.
+    limit,        ///< Past a stated limit.
+    system,       ///< The operating system refused, as when a file cannot be read.
   };
 
   Cause cause = Cause::malformed;

@@ -15,10 +15,10 @@ struct Dialect {
   };
   enum class Patterns : std::uint8_t { wildcards, regular_expressions, none };
   enum class Epoch : std::uint8_t {
-    excel_1900,      ///< Day 1 is 1900-01-01, and day 60 the 29 February that never was.
-    from_1899_12_30, ///< Day 0 is 1899-12-30, and earlier days are negative.
-    from_1900_01_01, ///< Day 0 is 1900-01-01.
-    from_1904_01_01, ///< Day 0 is 1904-01-01.
+    excel_1900,       ///< Day 1 is 1900-01-01, and day 60 the 29 February that never was.
+    from_1899_12_30,  ///< Day 0 is 1899-12-30, and earlier days are negative.
+    from_1900_01_01,  ///< Day 0 is 1900-01-01.
+    from_1904_01_01,  ///< Day 0 is 1904-01-01.
   };
 
   /// Selects OpenFormula's side of every difference that has no field of its own: booleans are

@@ -22,7 +22,8 @@ struct CompileOptions {
   /// An array formula, fixed or dynamic: ranges are never cut down to the formula's own row or
   /// column, and a result may be an array.
   bool array = false;
-  /// Supplies names and tables, whose definitions become part of the formula. Borrowed for the call.
+  /// Supplies names and tables, whose definitions become part of the formula. Borrowed for the
+  /// call.
   const Resolver* resolver = nullptr;
   /// A cell that holds the formula. It only tells which sheet's names and which table are meant.
   Cell cell = {};
@@ -114,7 +115,7 @@ enum class Status : std::uint8_t {
   cycle,        ///< The cell in `Outcome::area` depends on itself.
   skipped,      ///< It reads a group of the batch that was not done.
   cancelled,
-  invalid,      ///< The call was wrong; `Outcome::message` says how.
+  invalid,  ///< The call was wrong; `Outcome::message` says how.
 };
 
 /// How one group's calculation ended. A plain value.
@@ -197,7 +198,8 @@ FILLDOWN_API std::vector<FunctionInfo> list_functions();
 struct EngineOptions {
   /// CPU threads, the caller's included. 0 means one for each core that the process may use.
   std::int32_t threads = 0;
-  /// Where programs are kept between runs. Unset: `filldown` in the XDG cache folder. Empty: nowhere.
+  /// Where programs are kept between runs. Unset: `filldown` in the XDG cache folder. Empty:
+  /// nowhere.
   std::optional<std::string> cache_dir = std::nullopt;
 };
 
@@ -210,7 +212,8 @@ class FILLDOWN_API Engine {
   Engine& operator=(Engine&&) noexcept;
   ~Engine();
 
-  Expected<Formula> compile(std::span<const Token> tokens, const CompileOptions& options = {}) const;
+  Expected<Formula> compile(std::span<const Token> tokens,
+                            const CompileOptions& options = {}) const;
 
   /// Starts a batch; `results[i]` takes those of `groups[i]`. The groups are copied; `cells` and
   /// `results` are borrowed until the job ends.

@@ -132,7 +132,7 @@ struct Token {
 using Tokens = std::vector<Token>;
 
 enum class Notation : std::uint8_t {
-  a1,            ///< Excel's, as typed in English or as saved in xlsx.
+  a1,  ///< Excel's, as typed in English or as saved in xlsx.
   r1c1,
   open_formula,  ///< As saved in ods: `of:=SUM([.A1:.A9];2)`.
 };

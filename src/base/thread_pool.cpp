@@ -120,7 +120,8 @@ class ThreadPool::Crew {
   std::vector<std::thread> threads_;
 };
 
-ThreadPool::ThreadPool(int threads) : size_(threads > 0 ? std::min(threads, 1024) : usable_cores()) {}
+ThreadPool::ThreadPool(int threads)
+    : size_(threads > 0 ? std::min(threads, 1024) : usable_cores()) {}
 
 // A crew inherited through fork has no threads to join, and its mutex may be held: it is abandoned.
 ThreadPool::~ThreadPool() {

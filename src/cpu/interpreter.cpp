@@ -43,9 +43,11 @@ std::optional<Area> run(const Program& program, const plan::StageArguments& argu
   std::mutex mutex;
   std::optional<Area> needed;
   const auto work = [&](Machine& machine) {
-    for (std::int64_t first = next.fetch_add(morsel); first < rows; first = next.fetch_add(morsel)) {
+    for (std::int64_t first = next.fetch_add(morsel); first < rows;
+         first = next.fetch_add(morsel)) {
       if (arguments.cancelled != nullptr && *arguments.cancelled) return;
-      machine.run(static_cast<int>(first), static_cast<int>(std::min<std::int64_t>(morsel, rows - first)));
+      machine.run(static_cast<int>(first),
+                  static_cast<int>(std::min<std::int64_t>(morsel, rows - first)));
       if (!machine.needed()) continue;
       const std::lock_guard lock(mutex);
       needed = machine.needed();

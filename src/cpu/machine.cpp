@@ -64,7 +64,8 @@ void Machine::run_block() {
       case StepKind::select: registers_[i] = select(i); break;
       case StepKind::general: registers_[i] = general(i); break;
       case StepKind::counter:
-        sweeps_.count_from(arguments_.uniforms[step.slot].number + first_, room_for(i).numbers, rows_);
+        sweeps_.count_from(arguments_.uniforms[step.slot].number + first_, room_for(i).numbers,
+                           rows_);
         registers_[i] = {{room_for(i).numbers, all_of(Tag::number)}, TagSet::number, false};
         break;
       default: break;
@@ -138,7 +139,8 @@ Machine::Register Machine::call(int step) {
   if (narrow != nullptr && within(seen, function->narrow_tags)) function = narrow;
 
   const int count = static_cast<int>(lanes_.size());
-  const bool failed = function->loop({texts_.env(), lanes_.data(), count, rows_, out.numbers, out.tags});
+  const bool failed =
+      function->loop({texts_.env(), lanes_.data(), count, rows_, out.numbers, out.tags});
   const bool meets_errors = overlaps(seen, TagSet::error);
   if (function->returns != functions::Returns::value) {
     const Tag plain = plain_tag(*function);
@@ -185,10 +187,11 @@ Machine::Register Machine::general(int step) {
                             context_.recalculation);
   const Room out = room_for(step);
   for (int i = 0; i < rows_; ++i) {
-    const bool wanted = guard == nullptr || (guard->tags[i] != Tag::error && guard->numbers[i] != 0);
+    const bool wanted =
+        guard == nullptr || (guard->tags[i] != Tag::error && guard->numbers[i] != 0);
     const Cell own = plan::advanced(expression.first, context_.direction, first_ + i);
-    const Value value = wanted && !evaluator.needed() ? evaluator.value(expression.node, own)
-                                                      : Value::of_number(0);
+    const Value value =
+        wanted && !evaluator.needed() ? evaluator.value(expression.node, own) : Value::of_number(0);
     out.numbers[i] = value.number;
     out.tags[i] = value.tag;
   }

@@ -26,7 +26,9 @@ bool is_borrowed(const plan::Step& step) {
 }  // namespace
 
 Program::Program(const plan::Stage& steps, const functions::Registry& registry)
-    : stage(&steps), sweeps(&sweeps_for(registry.instruction_set())), placements(steps.steps.size()) {
+    : stage(&steps),
+      sweeps(&sweeps_for(registry.instruction_set())),
+      placements(steps.steps.size()) {
   const int count = static_cast<int>(steps.steps.size());
   std::vector<int> last_use(count);
   for (int i = 0; i < count; ++i) {

@@ -29,8 +29,8 @@ std::optional<Area> run_recurrence(const Program& program, const plan::StageArgu
       const plan::OutputArgument& output = arguments.outputs[feedback[i].output];
       for (int row = first; row < end; ++row) {
         const int source = row - feedback[i].distance;
-        const Value value =
-            source < 0 ? feedback[i].seeds[row] : Value{output.numbers[source], output.tags[source]};
+        const Value value = source < 0 ? feedback[i].seeds[row]
+                                       : Value{output.numbers[source], output.tags[source]};
         numbers[i][row] = value.number;
         tags[i][row] = value.tag;
       }

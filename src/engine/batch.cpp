@@ -17,7 +17,8 @@ constexpr int most_rows = 1 << 30;
 std::string_view fault_in(const Batch& batch) {
   if (batch.results.size() != batch.groups.size()) return "there is not one Results for each group";
   for (int i = 0; i < batch.size(); ++i) {
-    if (const std::string_view fault = engine::fault_in(batch.groups[i]); !fault.empty()) return fault;
+    if (const std::string_view fault = engine::fault_in(batch.groups[i]); !fault.empty())
+      return fault;
     const Results& results = batch.results[i];
     if (std::min(std::ssize(results.numbers), std::ssize(results.tags)) < batch.groups[i].count) {
       return "a group has more cells than its results have room for";
@@ -27,7 +28,8 @@ std::string_view fault_in(const Batch& batch) {
 }
 
 void refuse(const Batch& batch, std::string_view fault) {
-  for (Outcome& outcome : batch.outcomes) outcome = {.status = Status::invalid, .message = std::string(fault)};
+  for (Outcome& outcome : batch.outcomes)
+    outcome = {.status = Status::invalid, .message = std::string(fault)};
 }
 
 // Such a group needs neither an overlay nor a plan, and so no memory.
@@ -50,7 +52,8 @@ void calculate(Engine::State& engine, const Batch& batch, const Cells& cells,
   TextSpace texts(cells.texts(), &engine.text_facts);
   if (is_quick(batch, recalculation)) {
     Call call = {engine, cells, texts, recalculation, cancelled};
-    const Ending ending = run_by_cell(call, batch.groups[0], {&batch.results[0], &batch.outcomes[0]});
+    const Ending ending =
+        run_by_cell(call, batch.groups[0], {&batch.results[0], &batch.outcomes[0]});
     batch.outcomes[0].status = ending.status;
     batch.outcomes[0].area = ending.area;
   } else {

@@ -13,7 +13,8 @@ namespace {
 using Place = Overlay::Place;
 using Progress = Overlay::Progress;
 
-Ending run_cells(Call& call, const Group& group, int first, int end, const Destination& destination) {
+Ending run_cells(Call& call, const Group& group, int first, int end,
+                 const Destination& destination) {
   const syntax::Ast& ast = compiled(group).ast;
   TextScope texts(call.texts, ast.dialect);
   eval::Evaluator evaluator(ast, call.cells, texts, call.engine.buffers, call.recalculation);
@@ -50,8 +51,8 @@ Ending settle(Call& call, Overlay& overlay, const Batch& batch, std::vector<Plac
     const Place place = path.back();
     const Group& group = batch.groups[place.group];
     overlay.set_progress(place, Progress::started);
-    std::optional<Place> next =
-        pending_precedent(overlay, group, plan::advanced(group.first, group.direction, place.index));
+    std::optional<Place> next = pending_precedent(
+        overlay, group, plan::advanced(group.first, group.direction, place.index));
     if (!next) {
       const Ending ending = run_cells(call, group, place.index, place.index + 1,
                                       {&batch.results[place.group], &batch.outcomes[place.group]});

@@ -133,9 +133,9 @@ class Execution {
       const Group& group = members_[general.member];
       expressions.push_back({&compiled(group).ast, general.node, group.first});
     }
-    const cpu::Context context = {call_.cells,          call_.recalculation,
-                                  call_.engine.threads, call_.engine.buffers,
-                                  members_.front().direction, expressions};
+    const cpu::Context context = {
+        call_.cells,          call_.recalculation,        call_.engine.threads,
+        call_.engine.buffers, members_.front().direction, expressions};
     const std::vector<cpu::Feedback> feedback = feedback_of(task);
     return feedback.empty() ? cpu::run(program, arguments, context)
                             : cpu::run_recurrence(program, arguments, context, feedback);
@@ -163,7 +163,8 @@ bool reads_only_numbers(const Cells& cells, std::span<const Group> members) {
         const Area line = down ? Area{swept.sheet, swept.row, swept.column + i, swept.rows, 1}
                                : Area{swept.sheet, swept.row + i, swept.column, 1, swept.columns};
         const auto is_on = [&](const Group& member) {
-          return member.first.sheet == line.sheet && line_of(member) == (down ? line.column : line.row);
+          return member.first.sheet == line.sheet &&
+                 line_of(member) == (down ? line.column : line.row);
         };
         if (plan::moves(reference) && std::ranges::any_of(members, is_on)) continue;
         if (std::ranges::find(checked, line) != checked.end()) continue;
@@ -181,7 +182,9 @@ std::optional<Ending> run_plan(Call& call, std::span<const Group> members,
   const std::shared_ptr<const Plan> plan =
       call.engine.plans.plan_for(members, reads_only_numbers(call.cells, members));
   for (const Reference& reference : plan->reads()) {
-    const auto is_read = [&](const Area& area) { return reaches(reference, members.front(), area); };
+    const auto is_read = [&](const Area& area) {
+      return reaches(reference, members.front(), area);
+    };
     if (std::ranges::any_of(pending, is_read)) return std::nullopt;
   }
   if (!plan::can_run(plan->graph())) return std::nullopt;

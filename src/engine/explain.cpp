@@ -36,7 +36,8 @@ Explanation explain(const opencl::Runtime& device, const Group& group, const Cel
                              .quadratic = group.count > 1 && plan::is_quadratic(plan->graph())};
   for (const plan::Task& task : plan->route(plan::Target::device).tasks) {
     const auto* stage = std::get_if<plan::StageTask>(&task);
-    if (stage != nullptr && stage->stage.fits_device) explanation.source += device.source(stage->stage);
+    if (stage != nullptr && stage->stage.fits_device)
+      explanation.source += device.source(stage->stage);
   }
   return explanation;
 }

@@ -27,7 +27,8 @@ int line_of(const Group& group) {
 }
 
 Group part_of(const Group& group, int first, int count) {
-  return {group.formula, plan::advanced(group.first, group.direction, first), count, group.direction};
+  return {group.formula, plan::advanced(group.first, group.direction, first), count,
+          group.direction};
 }
 
 bool reaches(const Reference& reference, const Group& from, const Area& area) {

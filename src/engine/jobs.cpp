@@ -57,11 +57,11 @@ std::shared_ptr<Job::State> Jobs::start(Engine::State& engine, std::span<const G
     std::erase_if(jobs_, [](const auto& other) { return other.expired(); });
     jobs_.push_back(job);
   }
-  job->finished = std::async(std::launch::async, [&engine, &cells, results, recalculation,
-                                                  &state = *job] {
-    run_batch(engine, {state.groups, results, state.outcomes}, cells, recalculation,
-              &state.cancelled);
-  });
+  job->finished =
+      std::async(std::launch::async, [&engine, &cells, results, recalculation, &state = *job] {
+        run_batch(engine, {state.groups, results, state.outcomes}, cells, recalculation,
+                  &state.cancelled);
+      });
   return job;
 }
 

@@ -8,7 +8,8 @@
 
 namespace filldown::engine {
 
-// The batches that run in the background. Destroying it cancels them and waits. Safe across threads.
+// The batches that run in the background. Destroying it cancels them and waits. Safe across
+// threads.
 class Jobs {
  public:
   ~Jobs();

@@ -77,7 +77,8 @@ std::optional<Ending> run_span(Call& call, Overlay& overlay, const Batch& batch,
   for (const int k : order_within_row(parts)) {
     const int i = present[k];
     members.push_back(parts[k]);
-    destinations.push_back({&batch.results[i], &batch.outcomes[i], start - start_of(batch.groups[i])});
+    destinations.push_back(
+        {&batch.results[i], &batch.outcomes[i], start - start_of(batch.groups[i])});
   }
   if (members.empty()) return std::nullopt;
 
@@ -110,7 +111,8 @@ std::optional<Ending> run_in_lockstep(Call& call, Overlay& overlay, const Batch&
 
   const std::vector<int> cuts = cuts_of(batch, groups);
   for (std::size_t i = 1; i < cuts.size(); ++i) {
-    const std::optional<Ending> ending = run_span(call, overlay, batch, groups, cuts[i - 1], cuts[i]);
+    const std::optional<Ending> ending =
+        run_span(call, overlay, batch, groups, cuts[i - 1], cuts[i]);
     if (!ending || !ending->is_done()) return ending;
   }
   return Ending{};

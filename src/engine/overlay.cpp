@@ -58,7 +58,8 @@ std::optional<int> Overlay::find_overlap() const {
 
 Chunk Overlay::own_chunk(Cell cell) const {
   Chunk chunk;
-  const auto down = std::ranges::lower_bound(down_, Entry{cell.sheet, cell.column, cell.row + 1, 0});
+  const auto down =
+      std::ranges::lower_bound(down_, Entry{cell.sheet, cell.column, cell.row + 1, 0});
   if (down != down_.end() && down->sheet == cell.sheet && down->line == cell.column) {
     const Group& group = batch_.groups[down->group];
     const Results& results = batch_.results[down->group];

@@ -52,8 +52,9 @@ std::shared_ptr<const Plan> PlanCache::plan_for(std::span<const Group> groups, b
   for (const Group& group : groups) {
     const int position = plan::position_of(group.first, direction);
     const auto is_passed = [&](int turn) { return turn <= position; };
-    key.insert(key.end(), {static_cast<std::int64_t>(compiled(group).identity), group.first.sheet,
-                           line_of(group), std::ranges::count_if(turning_points(group), is_passed)});
+    key.insert(key.end(),
+               {static_cast<std::int64_t>(compiled(group).identity), group.first.sheet,
+                line_of(group), std::ranges::count_if(turning_points(group), is_passed)});
   }
 
   std::unique_lock lock(mutex_);
@@ -65,7 +66,8 @@ std::shared_ptr<const Plan> PlanCache::plan_for(std::span<const Group> groups, b
   std::shared_ptr<const Plan> made = make_plan(groups, all_numbers);
   Entries entry = {{key, made}};
   lock.lock();
-  if (by_key_.emplace(std::move(key), entry.begin()).second) entries_.splice(entries_.begin(), entry);
+  if (by_key_.emplace(std::move(key), entry.begin()).second)
+    entries_.splice(entries_.begin(), entry);
   if (entries_.size() > most_plans) {
     by_key_.erase(entries_.back().first);
     entries_.pop_back();

@@ -7,7 +7,8 @@ namespace filldown {
 std::string_view Results::text(Value value, const TextTable* table) const {
   const std::uint64_t id = value.text_id();
   if (id < first_computed_text) {
-    return table != nullptr && id < table->size() ? table->text(static_cast<std::uint32_t>(id)) : "";
+    return table != nullptr && id < table->size() ? table->text(static_cast<std::uint32_t>(id))
+                                                  : "";
   }
   const std::size_t index = id - first_computed_text;
   if (index >= computed_text_ends.size()) return {};
@@ -45,7 +46,8 @@ void publish_texts(Results& results, int count, const TextSpace& texts) {
     if (own < texts.host_size()) return;
     Known& known = recent[own % recent.size()];
     if (known.id != id) {
-      known = {id, static_cast<double>(Results::first_computed_text + results.computed_text_ends.size())};
+      known = {id, static_cast<double>(Results::first_computed_text +
+                                       results.computed_text_ends.size())};
       results.computed_texts += texts.view(own);
       results.computed_text_ends.push_back(results.computed_texts.size());
     }

@@ -58,7 +58,8 @@ class Sequence {
   void run() {
     for (const std::vector<int>& component : components_in_order(edges_)) {
       const int first = component.front();
-      const bool is_cyclic = component.size() > 1 || std::ranges::binary_search(edges_[first], first);
+      const bool is_cyclic =
+          component.size() > 1 || std::ranges::binary_search(edges_[first], first);
       if (is_cyclic || !can_fuse(first)) flush();
       if (is_cyclic || !is_fusible(first)) {
         run_unit(component, is_cyclic);
@@ -115,7 +116,8 @@ class Sequence {
     }
     if (!ending && !is_cyclic) {
       restart(first);
-      ending = run_by_cell(call_, batch_.groups[first], {&batch_.results[first], &batch_.outcomes[first]});
+      ending = run_by_cell(call_, batch_.groups[first],
+                           {&batch_.results[first], &batch_.outcomes[first]});
     }
     if (ending && ending->status == Status::needs_cells && overlay_.first_pending(ending->area)) {
       for (const int group : groups) restart(group);

@@ -13,8 +13,8 @@
 #include "functions/loop.hpp"
 
 // The build defines FILLDOWN_FAMILY_SYMBOL and FILLDOWN_ON_DEVICE for each file.
-#define FILLDOWN_FAMILY(table)                                                    \
-  extern const Family FILLDOWN_FAMILY_SYMBOL;                                     \
+#define FILLDOWN_FAMILY(table)                \
+  extern const Family FILLDOWN_FAMILY_SYMBOL; \
   const Family FILLDOWN_FAMILY_SYMBOL = {table, sizeof(table) / sizeof(Function)};
 
 namespace filldown::functions {

@@ -63,8 +63,8 @@ AstFacts::Facts AstFacts::derive_call(const syntax::Node& node) const {
   const functions::Function& function = *node.function;
   const bool is_general = function.general != nullptr;
   const std::string_view name = function.name != nullptr ? function.name : "";
-  const bool uses_own_cell = name == "@" || (is_general && function.parameter_count > 0 &&
-                                             min_arguments(function) == 0);
+  const bool uses_own_cell =
+      name == "@" || (is_general && function.parameter_count > 0 && min_arguments(function) == 0);
   const bool keeps_shape = !is_general || (function.on_device && name != "INDEX");
   Facts facts = {.single = {keeps_shape, keeps_shape},
                  .varies = function.is_volatile || uses_own_cell,

@@ -27,7 +27,8 @@ class AstFacts {
     const Facts& facts = facts_[site.node];
     return !facts.varies && (site.as_array || !facts.intersects);
   }
-  // It may reach cells through INDIRECT or OFFSET, so it must not run where its branch is not taken.
+  // It may reach cells through INDIRECT or OFFSET, so it must not run where its branch is not
+  // taken.
   bool may_need_cells(syntax::NodeId node) const { return facts_[node].is_dynamic; }
   // It names a range that is not short.
   bool may_read_much(syntax::NodeId node) const { return facts_[node].reads_much; }

@@ -29,7 +29,8 @@ struct Inference {
   Facts operator()(const op::Earlier& /*op*/) const { return {TagSet::any, false}; }
 
   Facts operator()(const op::Part& op) const {
-    return {op.use == op::Part::Use::flat ? TagSet::none : op.type, op.use != op::Part::Use::column};
+    return {op.use == op::Part::Use::flat ? TagSet::none : op.type,
+            op.use != op::Part::Use::column};
   }
 
   Facts operator()(const op::Call& op) const {

@@ -120,8 +120,8 @@ NodeId Lowering::cell(const Reference& reference) {
 
 // `A:A` where one value is wanted is the cell in the same row.
 std::optional<NodeId> Lowering::intersection(const Reference& reference) {
-  const bool is_whole_column = width_of(reference) == 1 && !moves(reference) &&
-                               height_of(reference) == max_rows;
+  const bool is_whole_column =
+      width_of(reference) == 1 && !moves(reference) && height_of(reference) == max_rows;
   if (ast_.is_array_formula || direction_ != Direction::down || !is_whole_column) {
     return std::nullopt;
   }
@@ -173,7 +173,8 @@ bool Lowering::append_cells(Operands& operands, syntax::NodeId id, Kind kind) {
 
 void Lowering::append_value(Operands& operands, NodeId value,
                             const functions::Parameter& parameter) {
-  if (const std::optional<Value> constant = graph_.constant_of(value); constant && parameter.is_mode) {
+  if (const std::optional<Value> constant = graph_.constant_of(value);
+      constant && parameter.is_mode) {
     value = graph_.add(op::Constant{*constant, true});
   }
   if (parameter.kind == Kind::criterion) {

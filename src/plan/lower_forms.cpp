@@ -85,10 +85,12 @@ std::optional<NodeId> Lowering::branches(const Form& form) {
 }
 
 std::optional<NodeId> Lowering::unless_failed(const Form& form, std::string_view test) {
-  const NodeId tried = value(form.arguments[0], form.guard);
+  // What is tried is a value from then on, even if it was a cell.
+  const Form of_value = {form.name, form.arguments, form.guard, nullptr};
+  const NodeId tried = branch(of_value, form.arguments[0], form.guard);
   const NodeId failed = graph_.call(*graph_.registry().find(test), {tried});
   const NodeId instead = branch(form, form.arguments[1], within(form.guard, failed, true));
-  return graph_.select(failed, instead, branch(form, form.arguments[0], form.guard));
+  return graph_.select(failed, instead, form.direct(graph_, tried));
 }
 
 std::optional<NodeId> Lowering::position(const Form& form, Direction axis) {

@@ -21,7 +21,8 @@ class Lowering {
   NodeId result();
 
  private:
-  // How a value is wanted: as it is, or as an item of a list, which converts it unless it is a cell.
+  // How a value is wanted: as it is, or as an item of a list, which converts it unless it is a
+  // cell.
   using Conversion = const functions::Function*;
 
   NodeId value(syntax::NodeId id, Guard guard, Conversion for_list = nullptr);

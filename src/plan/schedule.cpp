@@ -60,7 +60,8 @@ std::vector<int> assign_levels(const Graph& graph, Target target) {
 class StageBuilder {
  public:
   StageBuilder(const Graph& graph, Target target) : graph_(graph), target_(target) {
-    task_.stage = {.identity = next_stage_identity(), .dialect = graph.dialect(), .fits_device = true};
+    task_.stage = {
+        .identity = next_stage_identity(), .dialect = graph.dialect(), .fits_device = true};
   }
 
   void calculate(NodeId id) {
@@ -166,8 +167,9 @@ std::map<int, LevelWork> work_by_level(const Graph& graph, Target target) {
 }  // namespace
 
 bool is_step(const Node& node) {
-  return !node.is_invariant && (node.as<op::Call>() != nullptr || node.as<op::Select>() != nullptr ||
-                                node.as<op::General>() != nullptr);
+  return !node.is_invariant &&
+         (node.as<op::Call>() != nullptr || node.as<op::Select>() != nullptr ||
+          node.as<op::General>() != nullptr);
 }
 
 Schedule schedule(const Graph& graph, Target target) {

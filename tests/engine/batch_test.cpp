@@ -31,7 +31,8 @@ class Batches : public ::testing::Test {
     const std::vector<Calculated> expected = run(groups, Backend::reference);
     for (const Backend backend : {Backend::cpu, Backend::opencl}) {
       const std::vector<Calculated> actual = run(groups, backend);
-      for (std::size_t i = 0; i < groups.size(); ++i) EXPECT_TRUE(agree(expected[i], actual[i])) << i;
+      for (std::size_t i = 0; i < groups.size(); ++i)
+        EXPECT_TRUE(agree(expected[i], actual[i])) << i;
     }
   }
 
@@ -122,7 +123,8 @@ TEST_F(Batches, DeliverArraysWithTheirShape) {
   double number = 0;
   Tag tag = Tag::blank;
   Results results = {{&number, 1}, {&tag, 1}};
-  shared_engine().evaluate(group_of("=A1:A3&{\"x\",\"y\"}", "C1", 1, {.array = true}), sheet, results);
+  shared_engine().evaluate(group_of("=A1:A3&{\"x\",\"y\"}", "C1", 1, {.array = true}), sheet,
+                           results);
   ASSERT_EQ(results.arrays.size(), 1U);
   EXPECT_EQ(results.arrays[0].rows, 3);
   EXPECT_EQ(results.text(results.arrays[0].values[5], &sheet), "3y");
@@ -146,7 +148,8 @@ TEST_F(Batches, RunInTheBackgroundUntilCancelled) {
   std::vector<Tag> tags(rows);
   Results results = {numbers, tags};
   const Group group = group_of("=A1+1", "B1", rows);
-  EXPECT_EQ(shared_engine().submit({&group, 1}, sheet, {&results, 1}).wait()[0].status, Status::done);
+  EXPECT_EQ(shared_engine().submit({&group, 1}, sheet, {&results, 1}).wait()[0].status,
+            Status::done);
   EXPECT_EQ(numbers.back(), rows + 1);
 
   struct Gate : Sheet {
@@ -213,7 +216,8 @@ class Plans : public Batches {
   int count(std::string_view formula, std::string_view word) {
     const std::string plan = shared_engine().explain(group_of(formula, "D1", 100), sheet).plan;
     int found = 0;
-    for (std::size_t i = plan.find(word); i != std::string::npos; i = plan.find(word, i + 1)) ++found;
+    for (std::size_t i = plan.find(word); i != std::string::npos; i = plan.find(word, i + 1))
+      ++found;
     return found;
   }
 };

@@ -17,7 +17,9 @@ class FormulaMaker {
     if (depth == 0 || random_.below(12) == 0) return random_.one_of(leaves_);
     std::string text;
     for (const char c : random_.one_of(patterns_)) {
-      text += c == '_' ? expression(depth - 1) : c == '~' ? random_.one_of(ranges_) : std::string{c};
+      text += c == '_'   ? expression(depth - 1)
+              : c == '~' ? random_.one_of(ranges_)
+                         : std::string{c};
     }
     return text;
   }
@@ -25,20 +27,57 @@ class FormulaMaker {
  private:
   Random random_;
   const std::vector<std::string> leaves_ = {
-      "A5", "B5", "C5", "D5", "A5", "B5",  "A4",    "B7",    "$A$9", "E5",  "0",
+      "A5", "B5", "C5",  "D5", "A5",    "B5",   "A4",    "B7",    "$A$9", "E5",    "0",
       "1",  "2",  "0.1", "-3", "1E300", "TRUE", "\"a\"", "\"2\"", "#N/A", "ROW()", "C:C"};
   // All short or fixed, so that no sum is reordered.
-  const std::vector<std::string> ranges_ = {"A5:D5", "A3:A6", "B5:C7", "$D$1:$D$60", "$A$2:$B$4",
-                                            "A5,B5", "D5:D36"};
-  const std::vector<std::string> patterns_ = {
-      "(_+_)",      "(_-_)",       "(_*_)",       "(_/_)",        "(_+_)",        "(_*_)",
-      "(_^_)",      "-_",          "(_)%",        "(_=_)",        "(_<>_)",       "(_<_)",
-      "(_>=_)",     "(_&_)",       "IF(_,_,_)",   "IF(_>_,_,_)",  "IF(_,_)",      "IF(_,,_)",
-      "IFERROR(_,_)", "IFERROR(_,_)", "IFNA(_,_)", "IFS(_,_,_,_)", "CHOOSE(_,_,_)", "SWITCH(_,_,_,_)",
-      "AND(_,_)",   "OR(_,~)",     "NOT(_)",      "ABS(_)",       "SQRT(_)",      "EXP(_)",
-      "LN(_)",      "ROUND(_,_)",  "INT(_)",      "MOD(_,_)",     "NORMSDIST(_)", "PMT(_,_,_)",
-      "SUM(~)",     "SUM(_,_)",    "AVERAGE(~,_)", "MIN(~)",      "MAX(_,_)",     "COUNT(~,_)",
-      "COUNTIF(A3:A9,_)", "LET(x,_,x*x+_)", "ROWS(A5:A6)", "SUM({1,2}*_)"};
+  const std::vector<std::string> ranges_ = {"A5:D5",     "A3:A6", "B5:C7", "$D$1:$D$60",
+                                            "$A$2:$B$4", "A5,B5", "D5:D36"};
+  const std::vector<std::string> patterns_ = {"(_+_)",
+                                              "(_-_)",
+                                              "(_*_)",
+                                              "(_/_)",
+                                              "(_+_)",
+                                              "(_*_)",
+                                              "(_^_)",
+                                              "-_",
+                                              "(_)%",
+                                              "(_=_)",
+                                              "(_<>_)",
+                                              "(_<_)",
+                                              "(_>=_)",
+                                              "(_&_)",
+                                              "IF(_,_,_)",
+                                              "IF(_>_,_,_)",
+                                              "IF(_,_)",
+                                              "IF(_,,_)",
+                                              "IFERROR(_,_)",
+                                              "IFERROR(_,_)",
+                                              "IFNA(_,_)",
+                                              "IFS(_,_,_,_)",
+                                              "CHOOSE(_,_,_)",
+                                              "SWITCH(_,_,_,_)",
+                                              "AND(_,_)",
+                                              "OR(_,~)",
+                                              "NOT(_)",
+                                              "ABS(_)",
+                                              "SQRT(_)",
+                                              "EXP(_)",
+                                              "LN(_)",
+                                              "ROUND(_,_)",
+                                              "INT(_)",
+                                              "MOD(_,_)",
+                                              "NORMSDIST(_)",
+                                              "PMT(_,_,_)",
+                                              "SUM(~)",
+                                              "SUM(_,_)",
+                                              "AVERAGE(~,_)",
+                                              "MIN(~)",
+                                              "MAX(_,_)",
+                                              "COUNT(~,_)",
+                                              "COUNTIF(A3:A9,_)",
+                                              "LET(x,_,x*x+_)",
+                                              "ROWS(A5:A6)",
+                                              "SUM({1,2}*_)"};
 };
 
 void fill_randomly(Sheet& sheet, std::uint64_t seed, const Mix& mix) {
@@ -105,8 +144,8 @@ TEST(RandomFormulas, GiveTheSameBitsAcrossARow) {
     const std::string formula = "=" + FormulaMaker(seed).expression(1 + seed % 3);
     if (formula.find("C:C") != std::string::npos) continue;
     const Group group = group_of(formula, "F70", 200, dialect_for(seed), Direction::across);
-    ASSERT_TRUE(agree(calculate(group, sheet, Backend::reference),
-                      calculate(group, sheet, Backend::cpu)))
+    ASSERT_TRUE(
+        agree(calculate(group, sheet, Backend::reference), calculate(group, sheet, Backend::cpu)))
         << formula;
   }
 }
@@ -119,7 +158,8 @@ TEST(RandomFormulas, TotalsAgreeOverEveryShapeOfRange) {
   // In the last, the ends pass each other.
   for (const std::string range : {"$A$1:$B$500", "$A$5:A5", "B5:B$800", "A5:A104", "A5:B$300"}) {
     const std::string formula = "=SUM(" + range + ")+AVERAGE(" + range + ")+MIN(" + range +
-                                ")*MAX(" + range + ")+COUNT(" + range + ")+COUNTIF(" + range + ",B5)";
+                                ")*MAX(" + range + ")+COUNT(" + range + ")+COUNTIF(" + range +
+                                ",B5)";
     EXPECT_TRUE(back_ends_agree(group_of(formula, "H5", rows), sheet, {.tolerance = 1e-11}))
         << formula;
   }

@@ -76,7 +76,8 @@ std::vector<Calculated> calculate(const std::vector<Group>& groups, const Cells&
 }
 
 Calculated calculate(const Group& group, const Cells& cells, Backend backend, Engine& engine) {
-  return calculate({group}, cells, {.backend = backend, .seed = 7, .now = 20000.25}, engine).front();
+  return calculate({group}, cells, {.backend = backend, .seed = 7, .now = 20000.25}, engine)
+      .front();
 }
 
 AssertionResult agree(const Calculated& expected, const Calculated& actual, double tolerance) {
@@ -95,7 +96,8 @@ AssertionResult agree(const Calculated& expected, const Calculated& actual, doub
   return AssertionSuccess();
 }
 
-AssertionResult back_ends_agree(const Group& group, const Cells& cells, const Agreement& agreement) {
+AssertionResult back_ends_agree(const Group& group, const Cells& cells,
+                                const Agreement& agreement) {
   const Calculated reference = calculate(group, cells, Backend::reference);
   const Calculated cpu = calculate(group, cells, Backend::cpu);
   if (reference.outcome.backend != Backend::reference || cpu.outcome.backend != Backend::cpu) {

@@ -25,7 +25,8 @@ std::vector<Value> random_column(Random& random, Sheet& sheet, int rows, const M
     if ((share -= mix.booleans) < 0) return Value::of_boolean(random.below(2) == 0);
     if ((share -= mix.errors) < 0) return Value::of_error(static_cast<Error>(1 + random.below(7)));
     if (share < mix.outliers) return Value::of_number(random.one_of(outliers));
-    return Value::of_number(random.below(2) == 0 ? random.one_of(common) : random.between(-20, 100));
+    return Value::of_number(random.below(2) == 0 ? random.one_of(common)
+                                                 : random.between(-20, 100));
   };
   std::vector<Value> column(rows);
   for (Value& value : column) value = draw();

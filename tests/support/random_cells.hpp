@@ -37,7 +37,8 @@ struct Mix {
   int outliers = 0;
 };
 
-inline constexpr Mix mixed = {.blanks = 80, .texts = 80, .booleans = 40, .errors = 20, .outliers = 20};
+inline constexpr Mix mixed = {
+    .blanks = 80, .texts = 80, .booleans = 40, .errors = 20, .outliers = 20};
 
 // Blanks hold rubbish in their double, as a host's may.
 std::vector<Value> random_column(Random& random, Sheet& sheet, int rows, const Mix& mix = {});

@@ -24,7 +24,8 @@ void decode_failures(Room out, Tag plain, int rows) {
   constexpr std::uint64_t two_to_52 = 0x4330'0000'0000'0000;
   for (int i = 0; i < rows; ++i) {
     const auto bits = __builtin_bit_cast(std::uint64_t, numbers[i]);
-    const double payload = __builtin_bit_cast(double, (bits & 0x7'ffff'ffff'ffff) | two_to_52) - 0x1p52;
+    const double payload =
+        __builtin_bit_cast(double, (bits & 0x7'ffff'ffff'ffff) | two_to_52) - 0x1p52;
     const bool is_code = payload >= 1 && payload <= static_cast<double>(Error::calc);
     const bool failed = (bits & exponent) == exponent;
     const double code = is_code ? payload : static_cast<double>(Error::num);
