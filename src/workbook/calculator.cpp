@@ -39,6 +39,7 @@ Report Calculator::recalculate(const Request& request) {
   Report report;
   for (int passes = 1;; ++passes) {
     const Schedule& current = schedule(request.engine);
+    if (!is_complete_) report.groups.reserve(current.layout.nodes.size());
     Pass pass(request, contents_, current, take_dirty_cells(current), report);
     is_complete_ = false;
     calculate_in_waves(pass);

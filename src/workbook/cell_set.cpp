@@ -12,7 +12,22 @@ constexpr std::int32_t next_multiple(std::int32_t row, std::int32_t step) {
   return (row / step + 1) * step;
 }
 
+constexpr void set_bits(std::uint64_t& word, std::uint64_t mask, bool on) {
+  word = on ? word | mask : word & ~mask;
+}
+
 }  // namespace
+
+std::int32_t CellSet::Page::next(std::int32_t row, bool member) const {
+  const auto wanted_in = [&](std::int32_t index) { return member ? words[index] : ~words[index]; };
+  if (const std::uint64_t rest = wanted_in(row / 64) >> (row % 64)) {
+    return row + std::countr_zero(rest);
+  }
+  const std::uint64_t later_words = (member ? occupied : ~full) & (all_bits << 1 << (row / 64));
+  if (later_words == 0) return page_rows;
+  const std::int32_t index = std::countr_zero(later_words);
+  return index * 64 + std::countr_zero(wanted_in(index));
+}
 
 void CellSet::insert(const Area& area) {
   if (is_empty(area)) return;
@@ -38,10 +53,11 @@ void CellSet::assign(Pages& pages, std::int32_t row, std::int32_t end, bool memb
     if (!page) page = std::make_unique<Page>();
     const std::int32_t stop = std::min(end, next_multiple(row, 64));
     const std::uint64_t mask = all_bits >> (64 - (stop - row)) << (row % 64);
-    std::uint64_t& word = page->words[row % page_rows / 64];
-    const std::uint64_t flipped = mask & (member ? ~word : word);
-    word ^= flipped;
-    page->members += member ? std::popcount(flipped) : -std::popcount(flipped);
+    const std::int32_t index = row % page_rows / 64;
+    std::uint64_t& word = page->words[index];
+    set_bits(word, mask, member);
+    set_bits(page->occupied, std::uint64_t{1} << index, word != 0);
+    set_bits(page->full, std::uint64_t{1} << index, word == all_bits);
     row = stop;
   }
 }
@@ -67,19 +83,11 @@ bool CellSet::covers(const Area& area) const {
 std::int32_t CellSet::next_row(Cell from, std::int32_t end, bool member) const {
   const Pages& pages = *columns_.find(from.sheet, from.column);
   std::int32_t row = from.row;
-  while (row < end && row / page_rows < std::ssize(pages)) {
+  for (; row < end && row / page_rows < std::ssize(pages); row = next_multiple(row, page_rows)) {
     const Page* page = pages[row / page_rows].get();
-    const std::int32_t members = page ? page->members : 0;
-    if (members == (member ? 0 : page_rows)) {
-      row = next_multiple(row, page_rows);
-      continue;
-    }
-    if (!page) return row;
-    const std::uint64_t word = page->words[row % page_rows / 64];
-    if (const std::uint64_t rest = (member ? word : ~word) >> (row % 64)) {
-      return std::min(end, row + std::countr_zero(rest));
-    }
-    row = next_multiple(row, 64);
+    if (!page && !member) return row;
+    const std::int32_t found = page ? page->next(row % page_rows, member) : page_rows;
+    if (found < page_rows) return std::min(end, row - row % page_rows + found);
   }
   return member ? end : std::min(row, end);
 }

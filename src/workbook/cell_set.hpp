@@ -45,7 +45,12 @@ class CellSet {
   static constexpr std::int32_t page_rows = 4096;
   struct Page {
     std::array<std::uint64_t, page_rows / 64> words = {};
-    std::int32_t members = 0;
+    /// A bit for each word that has any member, and for each that has nothing else.
+    std::uint64_t occupied = 0;
+    std::uint64_t full = 0;
+
+    /// As `next_row`, counting from the page's first row; `page_rows` if there is none.
+    std::int32_t next(std::int32_t row, bool member) const;
   };
   using Pages = std::vector<std::unique_ptr<Page>>;
 

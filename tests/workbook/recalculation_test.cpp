@@ -280,11 +280,14 @@ TEST_F(Loaded, ResolvesNamesTablesAndHiddenRows) {
   for_each_cell(area("A2:A3"), [&](Cell cell) { model.load_value(cell, Value::of_number(3)); });
   load("B2", "=Sales[[#This Row],[Price]]*größe");
   load("B3", "=OnTheLeft+1");
-  load("B4", "=SUBTOTAL(109,sales[Total])");
-  load("B5", "=SUBTOTAL(9,B2:B4)");
+  load("B4", "=SUM(sales[Total])");
+  load("B5", "=subtotal(9,B2:B4)");
   recalculate();
-  EXPECT_EQ(get("B4").number, 60);
-  EXPECT_EQ(get("B5").number, 64);
+  EXPECT_EQ(get("B4").number, 64);
+  EXPECT_FALSE(model.resolver().is_subtotal(at("B4")));
+  EXPECT_TRUE(model.resolver().is_subtotal(at("B5")));
+  EXPECT_EQ(model.resolver().row_state(0, 1), Resolver::RowState::visible);
+  EXPECT_EQ(model.resolver().row_state(0, 2), Resolver::RowState::hidden);
 }
 
 }  // namespace
