@@ -1,5 +1,6 @@
 #include "eval/body_call.hpp"
 
+#include <algorithm>
 #include <forward_list>
 #include <string_view>
 #include <utility>
@@ -200,24 +201,14 @@ class Binding {
 
 Operand call_with_body(CellState& state, const Function& function,
                        std::span<const Operand> arguments, NodeId site) {
-  // Most calls, and all of operators, give one value to each of a few parameters.
-  constexpr std::size_t few = 3;
-  const std::size_t count = arguments.size();
-  if (count > few || std::cmp_not_equal(count, function.parameter_count) ||
-      function.parts[0] != nullptr) {
+  const auto is_given_value = [](const Operand& x) { return x.is_value() && !x.is_empty(); };
+  if (!takes_plain_values(function, static_cast<int>(arguments.size())) ||
+      !std::ranges::all_of(arguments, is_given_value)) {
     return bind_and_run(state, function, arguments, site);
   }
-  std::array<Value, few> values;
-  std::array<functions::Lane, few> lanes;
-  for (std::size_t i = 0; i < count; ++i) {
-    const Kind kind = function.parameters[i].kind;
-    if (kind > Kind::value || arguments[i].is_empty() || !arguments[i].is_value()) {
-      return bind_and_run(state, function, arguments, site);
-    }
-    values[i] = state.context().coerce(kind, arguments[i].value());
-    lanes[i] = {&values[i].number, &values[i].tag};
-  }
-  return functions::call_body(function, state.context().env(), {lanes.data(), count});
+  std::array<Value, max_plain_values> values;
+  std::ranges::transform(arguments, values.begin(), &Operand::value);
+  return call_on_values(state.context(), function, std::span(values).first(arguments.size()));
 }
 
 }  // namespace filldown::eval

@@ -66,6 +66,7 @@ class GeneralCall final : public functions::Arguments {
     if (value.tag == Tag::error && !function.catches_errors) return value;
     argument = value;
   }
+  const CellState::Level level(site.walker.state());
   GeneralCall call(site, function, arguments, nodes);
   Operand result = function.general(call);
   if (call.failure()) result = *call.failure();
@@ -95,6 +96,7 @@ Operand element_at(const Operand& operand, int row, int column) {
 [[gnu::noinline]] Operand call_for_each_element(const Site& site, const Function& function,
                                                 std::span<Operand> arguments,
                                                 std::span<const NodeId> nodes) {
+  const CellState::Level level(site.walker.state());
   functions::Broadcast broadcast;
   std::vector<std::size_t> mapped;
   for (int i = 0; i < std::ssize(arguments); ++i) {

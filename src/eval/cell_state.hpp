@@ -47,6 +47,7 @@ class CellState {
     CellState& state_;
     int weight_;
   };
+  int nesting() const { return nesting_; }
   void count_lambda_call() { is_exhausted_ |= ++lambda_calls_ > max_lambda_calls; }
   // It stays true, so that recursion which branches ends at once.
   bool is_exhausted() const { return is_exhausted_; }

@@ -14,8 +14,8 @@ using functions::Lane;
 
 constexpr int block_rows = 1024;
 
-bool has_error(const Tag* tags, int rows) {
-  return std::memchr(tags, static_cast<int>(Tag::error), rows) != nullptr;
+bool has_tag(const Tag* tags, int rows, Tag tag) {
+  return std::memchr(tags, static_cast<int>(tag), rows) != nullptr;
 }
 
 // `call_body` for a block.
@@ -36,10 +36,33 @@ void call_loop(const Function& function, const Block& block) {
   for (int i = block.operand_count - 1; i >= 0; --i) {
     const Lane& lane = block.operands[i];
     if (lane.tags == nullptr || !functions::passes_error(function, i)) continue;
-    if (!has_error(lane.tags, block.rows)) continue;
+    if (!has_tag(lane.tags, block.rows, Tag::error)) continue;
     for (int row = 0; row < block.rows; ++row) {
       if (lane.tags[row] == Tag::error) set_error(row, lane.numbers[row]);
     }
+  }
+}
+
+// Copies `count` cells of the stretched array, from a row of a column down.
+void copy_down(const Array& array, int row, int column, int count, double* numbers, Tag* tags) {
+  const kernel::Column stored = array.stored_column(array.columns() == 1 ? 0 : column);
+  const int copied = array.rows() == 1 ? 0 : std::clamp(stored.rows - row, 0, count);
+  if (copied > 0) {
+    std::copy_n(stored.numbers + row, copied, numbers);
+    if (stored.tags == nullptr) {
+      std::fill_n(tags, copied, Tag::number);
+    } else {
+      std::copy_n(stored.tags + row, copied, tags);
+    }
+  }
+  // The host may leave any number in a blank cell.
+  if (has_tag(tags, copied, Tag::blank)) {
+    for (int i = 0; i < copied; ++i) numbers[i] = tags[i] == Tag::blank ? 0 : numbers[i];
+  }
+  for (int i = copied; i < count; ++i) {
+    const Value value = array.stretched(row + i, column);
+    numbers[i] = value.number;
+    tags[i] = value.tag;
   }
 }
 
@@ -48,42 +71,28 @@ void gather(const Array& array, const Extent& extent, std::int64_t first, int co
             double* numbers, Tag* tags) {
   int row = static_cast<int>(first % extent.used_rows);
   int column = static_cast<int>(first / extent.used_rows);
-  for (int i = 0; i < count; ++i) {
-    const Value value = array.stretched(row, column);
-    numbers[i] = value.number;
-    tags[i] = value.tag;
-    if (++row == extent.used_rows) {
-      row = 0;
-      ++column;
+  for (int done = 0; done < count; row = 0, ++column) {
+    const int run = std::min(count - done, extent.used_rows - row);
+    copy_down(array, row, column, run, numbers + done, tags + done);
+    done += run;
+  }
+}
+
+bool holds_only(const Array& array, TagSet allowed) {
+  if (array.extent().used_size() < array.size() && !overlaps(allowed, only(array.rest().tag))) {
+    return false;
+  }
+  for (int column = 0; column < array.used_columns(); ++column) {
+    const kernel::Column stored = array.stored_column(column);
+    for (const Tag tag : {Tag::number, Tag::blank, Tag::boolean, Tag::text, Tag::error}) {
+      if (overlaps(allowed, only(tag))) continue;
+      if (tag == Tag::blank && stored.rows < array.used_rows()) return false;
+      if (stored.tags != nullptr ? has_tag(stored.tags, stored.rows, tag) : tag == Tag::number) {
+        return false;
+      }
     }
   }
-}
-
-// The same cells in place, where a stored column holds them all with their tags.
-std::optional<Lane> borrow(const Array& array, const Extent& extent, std::int64_t first,
-                           int count) {
-  const int row = static_cast<int>(first % extent.used_rows);
-  const int column = static_cast<int>(first / extent.used_rows);
-  if (array.rows() == 1 || row + count > array.used_rows() || column >= array.used_columns()) {
-    return {};
-  }
-  const kernel::Range& range = array.range();
-  const kernel::Column& cells = range.grid.columns[range.left + column];
-  const int top = range.top + row;
-  if (top + count > cells.rows) return {};
-  if (cells.tags == nullptr) {
-    static constexpr std::array<Tag, block_rows> all_numbers = {};
-    return Lane{cells.numbers + top, all_numbers.data()};
-  }
-  // A blank cell's number may be anything.
-  if (std::memchr(cells.tags + top, static_cast<int>(Tag::blank), count) != nullptr) return {};
-  return Lane{cells.numbers + top, cells.tags + top};
-}
-
-TagSet tags_in(const Array& array) {
-  TagSet tags = array.extent().used_size() < array.size() ? only(array.rest().tag) : TagSet::none;
-  array.for_each_used([&](Value value) { tags = tags | only(value.tag); });
-  return tags;
+  return true;
 }
 
 }  // namespace
@@ -142,25 +151,20 @@ Operand Body::run_mapped(kernel::Env env, std::span<const Input> inputs,
   const auto step = static_cast<std::size_t>(std::clamp<std::int64_t>(size, 1, block_rows));
   std::vector<double> numbers(inputs.size() * step);
   std::vector<Tag> tags(numbers.size());
-  SmallVector<Lane, 16> lanes(inputs.size());
+  SmallVector<Lane, 16> lanes;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     std::fill_n(&numbers[i * step], step, inputs[i].value.number);
     std::fill_n(&tags[i * step], step, inputs[i].value.tag);
+    lanes.push_back(inputs[i].window != nullptr ? Lane{.window = inputs[i].window}
+                                                : Lane{&numbers[i * step], &tags[i * step]});
   }
 
   functions::ArrayBuilder result(extent);
   for (std::int64_t first = 0; first < size; first += block_rows) {
     const int rows = static_cast<int>(std::min<std::int64_t>(size - first, block_rows));
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const Input& input = inputs[i];
-      lanes[i] = input.window != nullptr ? Lane{.window = input.window}
-                                         : Lane{&numbers[i * step], &tags[i * step]};
-      if (input.array == nullptr) continue;
-      if (const std::optional<Lane> stored = borrow(*input.array, extent, first, rows)) {
-        lanes[i] = *stored;
-      } else {
-        gather(*input.array, extent, first, rows, &numbers[i * step], &tags[i * step]);
-      }
+      if (inputs[i].array == nullptr) continue;
+      gather(*inputs[i].array, extent, first, rows, &numbers[i * step], &tags[i * step]);
     }
     run_block({env, lanes.data(), static_cast<int>(lanes.size()), rows, result.numbers() + first,
                result.tags() + first});
@@ -177,7 +181,7 @@ Operand Body::run_mapped(kernel::Env env, std::span<const Input> inputs,
 Operand convert(const functions::Context& context, const Function& helper, const Operand& values) {
   const Array* array = values.array();
   if (array == nullptr) return context.apply(helper, values.value());
-  if (within(tags_in(*array), helper.identity_tags)) return values;
+  if (holds_only(*array, helper.identity_tags)) return values;
   const Input input = {.array = array};
   return Body(helper, context.registry).run(context.env(), {&input, 1});
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "eval/body_call.hpp"
 #include "eval/call.hpp"
 
 namespace filldown::eval {
@@ -47,8 +48,10 @@ Operand Walker::evaluate(NodeId id, Scope scope) {
   if (state_.is_exhausted()) return Error::num;
   switch (node.kind) {
     case NodeKind::call:
-      return leads_to_call(id) && leads_to_call(ast_.children(node)[0]) ? chain(id, scope)
-                                                                        : call(id, scope, nullptr);
+      // Short chains are quicker by recursion.
+      return state_.nesting() > 8 && leads_to_call(id) && leads_to_call(ast_.children(node)[0])
+                 ? chain(id, scope)
+                 : call(id, scope, nullptr);
     case NodeKind::variable: return variable(node, scope);
     case NodeKind::lambda: return closure(id, scope);
     case NodeKind::apply: return apply(node, scope);
@@ -86,19 +89,21 @@ Operand Walker::reference(const Reference& reference) const {
   return functions::Areas(std::move(areas), is_foreseen_);
 }
 
-// A lone cell that is wanted as a value is read at once; it need not become a reference first.
-Operand Walker::argument(NodeId id, Kind kind, Scope scope) {
-  const Node& node = ast_[id];
-  if (node.kind == NodeKind::constant) return node.value;
-  if (node.kind == NodeKind::reference && functions::takes_one_value(kind) && is_foreseen_) {
-    const Reference& cell = ast_.references[node.index];
-    if (cell.top == cell.bottom && cell.left == cell.right && cell.sheet == cell.last_sheet) {
-      const Area area = resolve(cell, state_.context().own);
-      if (area.rows == 0) return Error::ref;
-      return read_cell(state_.context().cells, {area.sheet, area.row, area.column});
-    }
+// A constant or a lone cell, where one value is wanted, without making an operand of it.
+[[gnu::always_inline]] inline bool Walker::read_simple(const Node& node, Value& value) const {
+  if (node.kind == NodeKind::constant) {
+    value = node.value;
+    return true;
   }
-  return evaluate(id, {scope.frame, scope.as_array || kind == Kind::array});
+  if (node.kind != NodeKind::reference || !is_foreseen_) return false;
+  const Reference& to = ast_.references[node.index];
+  if (to.top != to.bottom || to.left != to.right || to.sheet != to.last_sheet) return false;
+  const Cell own = state_.context().own;
+  const Cell cell = {to.sheet == Reference::own_sheet ? own.sheet : to.sheet, to.top.from(own.row),
+                     to.left.from(own.column)};
+  if (cell.row < 0 || cell.column < 0 || cell.column >= max_columns) return false;
+  value = read_cell(state_.context().cells, cell);
+  return true;
 }
 
 [[gnu::noinline]] Operand Walker::variable(const Node& node, Scope scope) {
@@ -154,15 +159,54 @@ Operand Walker::call_lambda(NodeId lambda, std::shared_ptr<Frame> outer,
   return evaluate(children.back(), {frame.get(), true});
 }
 
-[[gnu::noinline]] Operand Walker::call(NodeId id, Scope scope, Operand* first) {
+Operand Walker::call(NodeId id, Scope scope, Operand* first) {
+  const Node& node = ast_[id];
+  if (takes_plain_values(*node.function, node.child_count)) return plain_call(id, scope, first);
+  return any_call(id, scope, std::span(first, first != nullptr ? 1 : 0));
+}
+
+// The way of most operators: straight to the body, for as long as the arguments are values.
+[[gnu::noinline]] Operand Walker::plain_call(NodeId id, Scope scope, Operand* first) {
+  const Node& node = ast_[id];
+  const std::span<const NodeId> children = ast_.children(node);
+  std::array<Value, max_plain_values> values;
+  for (std::size_t i = 0; i < children.size(); ++i) {
+    const bool is_given = i == 0 && first != nullptr;
+    if (!is_given && read_simple(ast_[children[i]], values[i])) continue;
+    Operand operand = is_given ? std::move(*first) : evaluate(children[i], scope);
+    if (operand.is_empty() || !operand.is_value()) {
+      return resume_call(id, scope, std::span(values).first(i), operand);
+    }
+    values[i] = operand.value();
+  }
+  return call_on_values(state_.context(), *node.function, std::span(values).first(children.size()));
+}
+
+[[gnu::noinline]] Operand Walker::resume_call(NodeId id, Scope scope, std::span<const Value> values,
+                                              Operand& last) {
+  std::array<Operand, max_plain_values> calculated;
+  std::ranges::copy(values, calculated.begin());
+  calculated[values.size()] = std::move(last);
+  const CellState::Level level(state_);
+  return any_call(id, scope, std::span(calculated).first(values.size() + 1));
+}
+
+[[gnu::noinline]] Operand Walker::any_call(NodeId id, Scope scope, std::span<Operand> calculated) {
   const Node& node = ast_[id];
   const Function& function = *node.function;
   const std::span<const NodeId> children = ast_.children(node);
   SmallVector<Operand, 3> operands;
-  if (first != nullptr) operands.push_back(std::move(*first));
-  for (int i = first != nullptr ? 1 : 0; i < node.child_count; ++i) {
+  for (Operand& operand : calculated) operands.push_back(std::move(operand));
+  for (int i = static_cast<int>(calculated.size()); i < node.child_count; ++i) {
     const Kind kind = kind_at(function, i);
-    operands.push_back(kind == Kind::any ? Operand() : argument(children[i], kind, scope));
+    if (kind == Kind::any) {
+      operands.emplace_back();
+    } else if (Value x; functions::takes_one_value(kind) && read_simple(ast_[children[i]], x)) {
+      operands.emplace_back(x);
+    } else {
+      operands.push_back(
+          evaluate(children[i], {scope.frame, scope.as_array || kind == Kind::array}));
+    }
   }
   return invoke({*this, id, scope}, function, {operands.data(), operands.size()}, children);
 }

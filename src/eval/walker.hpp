@@ -54,12 +54,15 @@ class Walker {
  private:
   Operand leaf(const syntax::Node& node);
   Operand reference(const Reference& reference) const;
-  Operand argument(NodeId id, Kind kind, Scope scope);
+  bool read_simple(const syntax::Node& node, Value& value) const;
   Operand variable(const syntax::Node& node, Scope scope);
   Operand closure(NodeId id, Scope scope);
   Operand apply(const syntax::Node& node, Scope scope);
   // `first` is null, or the first argument, already calculated.
   Operand call(NodeId id, Scope scope, Operand* first);
+  Operand plain_call(NodeId id, Scope scope, Operand* first);
+  Operand resume_call(NodeId id, Scope scope, std::span<const Value> values, Operand& last);
+  Operand any_call(NodeId id, Scope scope, std::span<Operand> calculated);
   bool leads_to_call(NodeId id) const;
   Operand chain(NodeId id, Scope scope);
 

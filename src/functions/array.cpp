@@ -25,6 +25,15 @@ Array::Array(HeldRange cells) {
   owner_ = std::move(held);
 }
 
+kernel::Column Array::stored_column(int column) const {
+  if (column >= used_columns()) return {};
+  const kernel::Column& whole = range_.grid.columns[range_.left + column];
+  const int count = std::min(whole.rows - range_.top, used_rows());
+  if (count <= 0) return {};
+  return {whole.numbers + range_.top, whole.tags != nullptr ? whole.tags + range_.top : nullptr,
+          count};
+}
+
 Array Array::part(int row, int column, int height, int width) const {
   return {kernel::subrange(range_, row, column, height, width), owner_, rest_};
 }

@@ -64,6 +64,8 @@ class Array {
     }
   }
 
+  // The cells at the top of a column that lie in memory: at most the used rows, and maybe none.
+  kernel::Column stored_column(int column) const;
   // Shares the cells. The part must lie within the array.
   Array part(int row, int column, int height, int width) const;
   Array with_rest(Value rest) const { return {range_, owner_, rest}; }
