@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "mock/mock.hpp"
+#include "opencl/launch.hpp"
 #include "opencl/lru.hpp"
 #include "support/sheet.hpp"
 #include "trial.hpp"
@@ -109,6 +110,40 @@ TEST_P(OnEachShape, WindowsOfEveryShapeGiveTheHostsBits) {
   t.output(t.call("count_if",
                   {windows[2], t.literal(Value::of_number(0)), t.call("plain_operand", {single})}));
   EXPECT_TRUE(t.agrees_on(runtime_));
+}
+
+// Through the parts of a runtime, so that the body can come from outside kernels/.
+TEST_P(OnEachShape, FlatArraysMayOverlapOrBeEmpty) {
+  std::vector<SourceFile> files(kernel_files().begin(), kernel_files().end());
+  files.push_back({"test.cl", R"(FN double test_probe(Flat a, Flat b, Flat none, double at) {
+                                   return at < 0 ? none[0] : a[(int)at] * b[(int)at];
+                                 })"});
+  const Library library(files);
+  using functions::Slot;
+  const functions::Function probe = {.body = "test_probe",
+                                     .slots = {Slot::flat, Slot::flat, Slot::flat, Slot::number},
+                                     .slot_count = 4,
+                                     .returns = functions::Returns::number,
+                                     .gives = TagSet::number,
+                                     .loop = [](const functions::Block&) { return false; },
+                                     .on_device = true};
+  Trial t(2);
+  const std::vector<int> operands = {t.flat({2, 3, 5}), t.flat({}), t.flat({}), t.counter(0)};
+  t.arguments.flats[1].numbers = t.arguments.flats[0].numbers.subspan(1);
+  t.stage.steps.push_back({plan::StepKind::call, TagSet::number, 0, {}, &probe, operands});
+  t.output(4);
+
+  Device device;
+  ASSERT_FALSE(device.open(find_devices().at(0)));
+  const Kernel kernel =
+      *generate_kernel(t.stage, GetParam() ? Shape::row_per_item : Shape::block_per_item, library);
+  ProgramCache programs("", 1);
+  const auto executable = programs.find({device.facts, kernel.name, *library.link(kernel.text)});
+  ASSERT_FALSE(programs.make_ready(*executable, device));
+  HostChunk chunk(kernel, t.stage, t.arguments, {0, 2});
+  ASSERT_FALSE(launch(device, *executable, kernel, chunk));
+  EXPECT_EQ(t.result(0, 0), Value::of_number(6));
+  EXPECT_EQ(t.result(0, 1), Value::of_number(15));
 }
 
 TEST_P(OnEachShape, OneKernelServesEveryRowCountAndLiteral) {
