@@ -230,7 +230,8 @@ class Generator {
   // The text arrays cost a pass over every text, so only those that can be read are asked for.
   void write_env(std::span<const Definition* const> reached) {
     const bool meets_text = std::ranges::any_of(stage_.steps, [](const Step& step) {
-      return step.kind != StepKind::flat && overlaps(step.type, TagSet::text);
+      return step.kind == StepKind::window ||
+             (step.kind != StepKind::flat && overlaps(step.type, TagSet::text));
     });
     std::vector<std::string> fields = {std::to_string(dialect_bits(stage_.dialect))};
     for (const Source source :

@@ -83,6 +83,8 @@ AstFacts::Facts AstFacts::derive_call(const syntax::Node& node) const {
       facts.single[1] = facts.single[1] && inner.single[1];
       facts.intersects = facts.intersects || inner.is_area;
     }
+    // OFFSET and INDIRECT may give an array of references, and the call is then mapped over it.
+    facts.single[1] = facts.single[1] && !inner.is_dynamic;
     facts.varies = facts.varies || inner.varies;
     facts.intersects = facts.intersects || (inner.intersects && kind != Kind::array);
     facts.is_dynamic = facts.is_dynamic || inner.is_dynamic;
