@@ -7,11 +7,37 @@ namespace filldown::kernel {
 namespace filldown::functions {
 namespace {
 
+template <auto Body>
+consteval Function with_criterion(const char* name, const char* summary) {
+  // See `kernel::is_left_out`.
+  const Parameter values = range("values").otherwise(__builtin_inf()).even_if_empty();
+  return scalar<Body>(name, {range("range"), criterion("criterion"), values}, summary)
+      .catches()
+      .with_patterns();
+}
+
+template <auto Body>
+consteval Function with_criteria(const char* name, const char* summary) {
+  return scalar<Body>(name, {range("values"), range("range"), criterion("criterion")}, summary)
+      .repeats(2)
+      .with_patterns();
+}
+
 constexpr Function rows[] = {
     scalar<kernel::count_if>("COUNTIF", {range("range"), criterion("criterion")},
                              "How many cells meet a criterion")
         .catches()
         .with_patterns(),
+    scalar<kernel::count_ifs>("COUNTIFS", {range("range"), criterion("criterion")},
+                              "How many positions meet every criterion")
+        .repeats(2)
+        .with_patterns(),
+    with_criterion<kernel::sum_if>("SUMIF", "The sum where a criterion is met"),
+    with_criterion<kernel::average_if>("AVERAGEIF", "The mean where a criterion is met"),
+    with_criteria<kernel::sum_ifs>("SUMIFS", "The sum where every criterion is met"),
+    with_criteria<kernel::average_ifs>("AVERAGEIFS", "The mean where every criterion is met"),
+    with_criteria<kernel::min_ifs>("MINIFS", "The smallest number where every criterion is met"),
+    with_criteria<kernel::max_ifs>("MAXIFS", "The largest number where every criterion is met"),
 
     helper<kernel::plain_relation>().catches(),
     helper<kernel::plain_operand>().catches().giving(TagSet::number | TagSet::boolean |
