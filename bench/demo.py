@@ -67,6 +67,9 @@ def main() -> int:
         "OpenCL again": recalculate(args.program, source, "opencl"),
         "CPU": recalculate(args.program, source, "cpu"),
     }
+    print(f"\n{'Group':<18}{'Ran on':<8}Formula")
+    for group in runs["OpenCL"]["groups"]:
+        print(f"{group['range']:<18}{group['backend']:<8}{group['formula']}")
     print(f"\n{'Run':<14}{'OpenCL cells':>13}{'CPU cells':>11}{'Programs built':>16}", end="")
     print(f"{'Load ms':>9}{'Recalc ms':>11}{'Save ms':>9}")
     for name, run in runs.items():

@@ -19,6 +19,8 @@ constexpr std::string_view custom_name = "formula";
 constexpr int growth = 10;
 constexpr int narrow_window = 100;
 constexpr int wide_window = 10'000;
+// Beyond this, one quadratic workload would hold up all the others for minutes.
+constexpr int most_quadratic_rows = 20'000;
 
 void complain(std::string_view subject, std::string_view problem) {
   fmt::print(stderr, "filldown-bench: {}: {}\n", subject, problem);
@@ -65,6 +67,11 @@ class Benchmark {
   void print_speed(const Workload& workload, int rows) {
     std::optional<Batch> batch = prepare(workload, {rows, args_.window});
     if (!batch) return;
+    const bool asked_for = !args_.names.empty() || !args_.formulas.empty();
+    if (!asked_for && batch->rows > most_quadratic_rows && is_quadratic(*batch)) {
+      complain(workload.name, "quadratic, so skipped; name it, or give fewer --rows");
+      return;
+    }
     const double to_ns_per_cell = 1e9 / static_cast<double>(batch->cells);
     for (const std::string& backend : args_.backends) {
       const std::optional<Measurement> m = run(workload, *batch, backend);
