@@ -44,7 +44,8 @@ def recalculate(program: Path, source: Path, backend: str) -> dict[str, Any]:
     report = source.with_name(f"report-{backend}.json")
     output = source.with_name(f"{source.stem}-{backend}.xlsx")
     options = ["--backend", backend, "--report", str(report)]
-    subprocess.run([program, "recalc", source, "-o", output, *options], check=True)
+    command = [str(program), "recalc", str(source), "-o", str(output), *options]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     figures: dict[str, Any] = json.loads(report.read_text())
     return figures
 

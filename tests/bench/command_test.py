@@ -48,15 +48,15 @@ class Command(unittest.TestCase):
         records = self.records(*formulas, "--rows=10,20", "--backend=cpu")
         self.assertEqual([r["rows"] for r in records], [10, 20])
 
-    def test_scaling_gives_a_window_ratio_only_for_sliding_ranges(self):
-        growing, sliding = self.records("--scaling", "--rows=300", "min_growing", "min_sliding")
-        self.assertFalse(growing["quadratic"])
-        self.assertGreater(growing["memory_ratio"], 0)
-        self.assertIsNone(growing["window_ratio"])
+    def test_scaling_gives_a_window_ratio_only_where_there_is_a_window(self):
+        plain, sliding = self.records("--scaling", "--rows=300", "arith", "--formula=A{r}+A{w}")
+        self.assertFalse(plain["quadratic"])
+        self.assertGreater(plain["memory_ratio"], 0)
+        self.assertIsNone(plain["window_ratio"])
         self.assertGreater(sliding["window_ratio"], 0)
 
     def test_scaling_flags_a_quadratic_formula_instead_of_timing_it(self):
-        formula = "SUMPRODUCT(ABS($A$2:$A${z}-A{r}))"
+        formula = 'COUNTIF($O$2:O{r},"*"&H{r}&"*")'
         (record,) = self.records("--scaling", "--formula", formula)
         self.assertTrue(record["quadratic"])
         self.assertIsNone(record["time_ratio"])
