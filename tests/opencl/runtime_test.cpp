@@ -255,6 +255,12 @@ TEST(Source, HasOnlyWhatTheTypesNeed) {
   EXPECT_EQ(mock::tally().calls, calls);
 }
 
+TEST(Source, TakesTextArraysForAWindowWithoutAType) {
+  Trial t(1);
+  t.output(t.call("count_if", {t.window({}, {}, TagSet::none), t.counter(0), t.counter(0)}));
+  EXPECT_PRED_FORMAT2(IsSubstring, "restrict text_", Runtime(no_disk).source(t.stage));
+}
+
 TEST(Source, ShowsTheTitleAsACommentThatIsNoPartOfTheKey) {
   Runtime runtime(no_disk);
   Division plain;
