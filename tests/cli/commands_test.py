@@ -1,0 +1,166 @@
+"""The commands of `filldown`: their output, their reports and their exit status."""
+
+import datetime
+import json
+
+from program import ProgramTest, formula
+
+
+class LoansTest(ProgramTest):
+    def write_loans(self, count):
+        row = "<row><c><v>{0}</v></c>" + formula("PMT(A{0}/1200,360,-1E5)+EXP(A{0}/99)") + "</row>"
+        self.write_rows("".join(row.format(n) for n in range(1, count + 1)))
+
+    def without_driver(self):
+        empty = self.folder / "no-vendors"
+        empty.mkdir()
+        return {"OCL_ICD_VENDORS": str(empty)}
+
+
+class Backends(LoansTest):
+    def test_the_report_tells_where_cells_ran(self):
+        self.write_loans(100)
+        report = self.report("--backend", "cpu", "--threads", "1")
+        self.assertEqual(report["cells"], {"opencl": 0, "cpu": 100})
+        self.assertEqual(report["programs"], {"built": 0, "from_memory": 0, "from_disk": 0})
+        self.assertEqual(
+            [(group["range"], group["cells"], group["backend"]) for group in report["groups"]],
+            [("Data!B1:B100", 100, "cpu")],
+        )
+        for key in ("load_ms", "recalc_ms", "save_ms"):
+            self.assertGreater(report[key], 0)
+
+    def test_a_second_process_with_another_row_count_builds_no_program(self):
+        words = ("--backend", "opencl", "--cache-dir", self.folder / "cache")
+        self.write_loans(100)
+        first = self.report(*words)
+        self.assertEqual(first["cells"], {"opencl": 100, "cpu": 0})
+        self.assertGreater(first["programs"]["built"], 0)
+        self.write_loans(777)
+        second = self.report(*words)
+        self.assertEqual(second["cells"], {"opencl": 777, "cpu": 0})
+        self.assertEqual(second["programs"]["built"], 0)
+        self.assertGreater(second["programs"]["from_disk"], 0)
+
+    def test_with_no_driver_there_is_a_warning_and_the_same_output(self):
+        self.write_loans(300)
+        self.assertEqual(self.report("--backend", "opencl")["cells"]["opencl"], 300)
+        from_device = self.output.read_bytes()
+        run = self.recalc("--backend", "opencl", environment=self.without_driver())
+        self.assertIn("warning: there is no usable OpenCL device", run.stderr)
+        self.assertRegex(run.stdout, "cpu +300 cells")
+        self.assertEqual(self.output.read_bytes(), from_device)
+
+    def test_devices_lists_the_selected_one_or_says_that_there_is_none(self):
+        self.assertIn("(selected)", self.filldown("devices").stdout)
+        run = self.filldown("devices", environment=self.without_driver())
+        self.assertIn("no OpenCL device", run.stdout)
+
+    def test_explain_shows_the_plan_the_source_and_where_a_group_ran(self):
+        self.write_loans(100)
+        text = self.filldown("explain", self.input, "--backend", "opencl").stdout
+        for expected in ("Data!B1:B100  =PMT(A1/1200", "ran on opencl", "plan:", "kernel void"):
+            self.assertIn(expected, text)
+        self.assertNotIn("source:", self.filldown("explain", self.input, "--no-source").stdout)
+
+
+class Recalc(ProgramTest):
+    def test_set_reads_values_as_a_cell_would(self):
+        self.write_rows("")
+        values = ["-5%", "true", "#N/A", "'12", "1+2", "=A1*2", "a=b"]
+        self.recalc(
+            *(f"--set=data!{column}1={v}" for column, v in zip("ABCDEFG", values, strict=True))
+        )
+        self.assertEqual(self.saved_values(), [[-0.05, True, "#N/A", "12", "1+2", -0.1, "a=b"]])
+
+    def test_a_refused_edit_writes_nothing(self):
+        self.write_rows("")
+        self.assertIn("Absent", self.recalc("--set", "Absent!A1=1", status=1).stderr)
+        self.recalc("--set", "A1==1+", status=1)
+        self.recalc("--set", "A1", status=2)
+        self.assertFalse(self.output.exists())
+
+    def test_a_formula_that_cannot_be_calculated_keeps_its_value_and_fails_strict(self):
+        self.write_rows(f"<row><c><f>[1]Prices!A1</f><v>4</v></c>{formula('A1*2')}</row>")
+        self.assertIn("Data!A1 keeps its saved value", self.recalc("--strict", status=1).stderr)
+        self.assertFalse(self.output.exists())
+        self.assertEqual([warning["range"] for warning in self.report()["warnings"]], ["Data!A1"])
+        self.assertEqual(self.saved_values(), [[4, 8]])
+
+    def test_a_cycle_is_named(self):
+        self.write_rows(f"<row>{formula('B1+1')}{formula('A1*2')}</row>")
+        self.assertRegex(self.recalc().stderr, "circular.*Data!A1")
+        self.recalc("--strict", status=1)
+
+    def test_the_seed_decides_random_numbers(self):
+        self.write_rows(f"<row>{formula('RAND()')}</row>")
+        self.assertEqual(self.csv("--seed", "1"), self.csv("--seed", "1"))
+        self.assertNotEqual(self.csv("--seed", "1"), self.csv("--seed", "2"))
+        self.assertNotEqual(self.csv(), self.csv())
+
+    def test_quiet_prints_nothing(self):
+        self.write_rows(f"<row>{formula('1')}</row>")
+        self.assertIn("Calculated 1 cell in 1 group", self.recalc().stdout)
+        run = self.recalc("--quiet")
+        self.assertEqual(run.stdout + run.stderr, "")
+
+    def test_an_unknown_sheet_is_answered_with_the_known_ones(self):
+        self.write_rows("")
+        self.output = self.folder / "out.csv"
+        self.assertIn('"Data"', self.recalc("--sheet", "Absent", status=1).stderr)
+
+
+class Check(ProgramTest):
+    def test_a_stale_value_is_listed_and_fails(self):
+        self.write_rows("<row><c><f>1+1</f><v>2</v></c><c><f>A1*3</f><v>6.5</v></c></row>")
+        self.assertEqual(
+            self.filldown("check", self.input, status=1).stdout,
+            "Data!B1: saved 6.5, calculated 6  =A1*3\n1 difference in 2 calculated cells\n",
+        )
+        self.filldown("check", self.input, "--tolerance", "0.1")
+        self.recalc()
+        self.filldown("check", self.output)
+
+
+class Eval(ProgramTest):
+    def test_a_value_is_printed(self):
+        payment = self.filldown("eval", "=PMT(0.05/12,360,-200000)").stdout
+        self.assertAlmostEqual(float(payment), 1073.643246, places=6)
+        self.assertEqual(self.filldown("eval", "1/0").stdout, "#DIV/0!\n")
+
+    def test_an_array_is_printed_in_rows(self):
+        self.assertEqual(self.filldown("eval", '={1,"a";TRUE,4}').stdout, "1\ta\nTRUE\t4\n")
+
+    def test_a_mistake_is_pointed_at(self):
+        self.assertIn("  =1+*2\n     ^\n", self.filldown("eval", "=1+*2", status=1).stderr)
+
+    def test_now_is_local_time(self):
+        def clock():
+            utc = datetime.datetime.now(datetime.UTC).timestamp()
+            return 25569 + (int(utc) + 9 * 3600) / 86400
+
+        before = clock()
+        now = float(self.filldown("eval", "=NOW()", environment={"TZ": "JST-9"}).stdout)
+        self.assertTrue(before - 1e-4 <= now <= clock() + 1e-4)
+
+
+class Usage(ProgramTest):
+    def test_functions_are_listed_in_each_form(self):
+        functions = {f["name"]: f for f in json.loads(self.filldown("functions", "--json").stdout)}
+        self.assertIs(functions["PMT"]["device"], True)
+        self.assertEqual(len(self.filldown("functions").stdout.splitlines()), len(functions))
+        self.assertEqual(
+            self.filldown("functions", "--markdown").stdout.count("\n| `"), len(functions)
+        )
+
+    def test_bad_usage_exits_with_2(self):
+        self.write_rows("")
+        self.filldown(status=2)
+        self.filldown("recalc", self.input, status=2)
+        self.filldown("recalc", self.input, "-o", self.folder / "out.ods", status=2)
+        self.recalc("--backend", "abacus", status=2)
+        self.recalc("--sheet", "Data", status=2)
+        self.recalc("--report", self.input, status=2)
+
+    def test_help_exits_with_0(self):
+        self.assertIn("--set", self.filldown("recalc", "--help").stdout)

@@ -1,0 +1,102 @@
+"""A file that cannot be read gets a message that names the cause, and nothing is written."""
+
+import random
+import struct
+import subprocess
+import zipfile
+
+from program import PROGRAM, SHEET, ProgramTest, formula, package, worksheet
+
+COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1").ljust(1024, b"\0")
+
+
+class BadFiles(ProgramTest):
+    def assert_refused(self, cause):
+        self.assertRegex(self.recalc(status=1).stderr, cause)
+        self.assertFalse(self.output.exists())
+
+    def test_files_that_are_no_workbook(self):
+        self.assert_refused("No such file")
+        causes = {
+            b"": "empty",
+            b"a,b\n1,2\n": "not a workbook",
+            COMPOUND_FILE + "Workbook".encode("utf-16-le"): r"\.xls\b",
+            COMPOUND_FILE + "EncryptedPackage".encode("utf-16-le"): "encrypted",
+        }
+        for content, cause in causes.items():
+            with self.subTest(cause):
+                self.input.write_bytes(content)
+                self.assert_refused(cause)
+        self.write({"photo.png": ""})
+        self.assert_refused("holds no workbook")
+
+    def test_a_truncated_file(self):
+        self.write_rows("")
+        self.input.write_bytes(self.input.read_bytes()[:-100])
+        self.assert_refused("truncated")
+
+    def test_a_missing_sheet(self):
+        self.write({name: text for name, text in package("").items() if name != SHEET})
+        self.assert_refused("sheet1.xml is missing")
+
+    def test_damaged_sheets(self):
+        causes = {
+            "<row><c></row>": "sheet1.xml is not valid XML",
+            '<row r="1048577"/>': "limit of 1 to 1048576",
+            '<row><c r="XFE1"/></row>': "limit of A1 to XFD1048576",
+            "<row>" + "<c/>" * 16385 + "</row>": "limit of 16384 cells",
+            '<row><c t="s"><v>0</v></c></row>': "A1 holds a value that does not fit",
+            "<row><c/><c><v>1,5</v></c></row>": "B1 holds a value that does not fit",
+            "<a>" * 300 + "</a>" * 300: "limit of 256 elements",
+            f"<row><c><v>{'1' * (17 << 20)}</v></c></row>": "longer than the limit",
+            f"<!--{' ' * (17 << 20)}-->": "longer than the limit",
+        }
+        for rows, cause in causes.items():
+            with self.subTest(cause):
+                self.write_rows(rows)
+                self.assert_refused(cause)
+
+    def test_entities_are_never_read(self):
+        note = self.folder / "note.txt"
+        note.write_text("1")
+        doctype = f'<!DOCTYPE worksheet [<!ENTITY e SYSTEM "{note.as_uri()}">]>'
+        self.write(package(doctype + worksheet("<row><c><v>&e;</v></c></row>")))
+        self.assert_refused("DTD")
+
+    def claim_sizes(self, size, count):
+        """Makes the zip directory give `size` for each of its last `count` parts."""
+        data = bytearray(self.input.read_bytes())
+        entry = len(data)
+        for _ in range(count):
+            entry = data.rindex(b"PK\1\2", 0, entry)
+            struct.pack_into("<I", data, entry + 24, size)
+        self.input.write_bytes(data)
+
+    def test_a_file_that_unpacks_past_the_limit(self):
+        self.write_rows("")
+        self.claim_sizes(3 << 30, 2)
+        self.assert_refused("unpacks to more than the limit")
+
+    def test_a_part_that_is_longer_than_it_claims(self):
+        self.write_rows("<row/>" * 1000)
+        self.claim_sizes(100, 1)
+        self.assert_refused("longer than the archive says")
+
+    def test_seeded_corruptions_end_in_the_right_result_or_an_error(self):
+        self.write_rows(f"<row><c><v>6</v></c>{formula('A1*7')}</row>")
+        whole = self.input.read_bytes()
+        generator = random.Random(1)
+        for _ in range(100):
+            data = bytearray(whole)
+            data[generator.randrange(len(data))] ^= 1 << generator.randrange(8)
+            self.input.write_bytes(data)
+            self.output.unlink(missing_ok=True)
+            words = [PROGRAM, "recalc", self.input, "-o", self.output, "--backend", "cpu"]
+            run = subprocess.run(words, capture_output=True, timeout=60, check=False)
+            if run.returncode == 0:
+                with zipfile.ZipFile(self.output) as archive:
+                    self.assertIn(b"<v>42</v>", archive.read(archive.infolist()[-1]))
+            else:
+                self.assertEqual(run.returncode, 1)
+                self.assertTrue(run.stderr.startswith(b"filldown: "))
+                self.assertFalse(self.output.exists())
