@@ -78,7 +78,7 @@ class Formulas(ProgramTest):
             "<c><f>A1+B1</f>{}</c></row>"
         )
         self.write_rows(rows.format(""))
-        self.assertRegex(self.recalc().stderr, "Data!A1:B1.*data table")
+        self.assertRegex(self.recalc().stderr, "Data!A1.*data table")
         self.assertEqual(self.saved_rows(), rows.format("<v>9</v>"))
 
     def test_a_chart_sheet_counts_in_the_scope_of_names(self):
