@@ -54,7 +54,7 @@ class Splicing(ProgramTest):
         self.filldown("check", self.output)
 
     def test_a_sheet_of_many_blocks_is_spliced_at_the_right_places(self):
-        numbers = range(1, 20_001)
+        numbers = range(1, 60_001)
         row = "<row><c><v>{0}</v></c><c><f>A{0}*2</f>{1}</c></row>"
         self.write_rows("".join(row.format(n, "<v>0</v>") for n in numbers))
         self.recalc()

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <zip.h>
 
+#include "formats/io/background.hpp"
 #include "formats/io/failure.hpp"
 
 namespace filldown::formats {
@@ -27,6 +28,40 @@ class PartStream final : public ByteSource {
   std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file_;
   std::string name_;
   std::uint64_t left_;
+};
+
+/// Unpacks a long part on another thread, a block ahead of its reader.
+class ReadAhead final : public ByteSource {
+ public:
+  static constexpr std::size_t block_bytes = std::size_t{1} << 20;
+
+  explicit ReadAhead(std::unique_ptr<ByteSource> source) : source_(std::move(source)) { fetch(); }
+
+  Expected<std::size_t> read(std::span<char> buffer) override {
+    if (unread_.empty()) {
+      fetching_.wait();
+      if (!fetched_ || *fetched_ == 0) return fetched_;
+      block_.swap(next_block_);
+      unread_ = {block_.data(), *fetched_};
+      fetch();
+    }
+    const std::size_t count = unread_.copy(buffer.data(), buffer.size());
+    unread_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  void fetch() {
+    next_block_.resize(block_bytes);
+    fetching_.start([this] { fetched_ = source_->read(next_block_); });
+  }
+
+  std::unique_ptr<ByteSource> source_;
+  std::string block_;
+  std::string_view unread_;
+  std::string next_block_;
+  Expected<std::size_t> fetched_ = 0;
+  Background fetching_;
 };
 
 Diagnostic open_failure(int code) {
@@ -84,7 +119,9 @@ Expected<std::unique_ptr<ByteSource>> ZipReader::stream(const std::string& name)
                          ? zip_fopen_index(archive_.get(), index, 0)
                          : nullptr;
   if (file == nullptr) return damaged(name + ": " + zip_strerror(archive_.get()));
-  return std::unique_ptr<ByteSource>(std::make_unique<PartStream>(file, name, part.size));
+  std::unique_ptr<ByteSource> source = std::make_unique<PartStream>(file, name, part.size);
+  if (part.size > ReadAhead::block_bytes) source = std::make_unique<ReadAhead>(std::move(source));
+  return source;
 }
 
 }  // namespace filldown::formats

@@ -26,7 +26,8 @@ class ZipReader {
   /// as in an Office package.
   std::int64_t find(const std::string& name) const;
   bool contains(const std::string& name) const { return find(name) >= 0; }
-  /// The stream borrows this reader. It fails if the part is longer than the archive says.
+  /// The stream borrows this reader, which must not be used until the stream has gone. It fails if
+  /// the part is longer than the archive says.
   Expected<std::unique_ptr<ByteSource>> stream(const std::string& name) const;
 
  private:

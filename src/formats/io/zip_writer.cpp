@@ -1,17 +1,14 @@
 #include "formats/io/zip_writer.hpp"
 
-#include <libdeflate.h>
 #include <zip.h>
 
-#include <algorithm>
 #include <array>
 #include <cstring>
+#include <deque>
 #include <new>
 
 namespace filldown::formats {
 namespace {
-
-constexpr int compression_level = 1;
 
 /// Answers ZIP_SOURCE_ERROR. Our sources keep the details of a failure themselves.
 zip_int64_t report_error(void* data) {
@@ -20,15 +17,21 @@ zip_int64_t report_error(void* data) {
   return sizeof codes;
 }
 
+/// A `PackedPart` as libzip reads it.
+struct PartCursor {
+  const PackedPart& part;
+  std::size_t next_piece = 0;
+  std::string_view unread = {};
+};
+
 zip_int64_t serve_part(void* state, void* data, zip_uint64_t size, zip_source_cmd_t command) {
-  auto& part = *static_cast<ZipWriter::PackedPart*>(state);
+  auto& [part, next_piece, unread] = *static_cast<PartCursor*>(state);
   switch (command) {
     case ZIP_SOURCE_SUPPORTS: return ZIP_SOURCE_SUPPORTS_READABLE;
-    case ZIP_SOURCE_OPEN: part.read_position = 0; return 0;
     case ZIP_SOURCE_READ: {
-      const std::size_t count = std::min<std::size_t>(size, part.size - part.read_position);
-      std::memcpy(data, part.bytes.get() + part.read_position, count);
-      part.read_position += count;
+      if (unread.empty() && next_piece < part.pieces.size()) unread = part.pieces[next_piece++];
+      const std::size_t count = unread.copy(static_cast<char*>(data), size);
+      unread.remove_prefix(count);
       return static_cast<zip_int64_t>(count);
     }
     case ZIP_SOURCE_STAT: {
@@ -36,7 +39,7 @@ zip_int64_t serve_part(void* state, void* data, zip_uint64_t size, zip_source_cm
       zip_stat_init(&status);
       status.valid = ZIP_STAT_SIZE | ZIP_STAT_COMP_SIZE | ZIP_STAT_COMP_METHOD | ZIP_STAT_CRC;
       status.size = part.unpacked_size;
-      status.comp_size = part.size;
+      for (const std::string& piece : part.pieces) status.comp_size += piece.size();
       status.comp_method = ZIP_CM_DEFLATE;
       status.crc = part.checksum;
       return sizeof status;
@@ -88,24 +91,19 @@ bool add_part(zip* archive, const zip_stat_t& original, zip_source_t* content, b
 
 }  // namespace
 
-void ZipWriter::replace(const std::string& name, std::string_view content) {
-  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
-      libdeflate_alloc_compressor(compression_level), libdeflate_free_compressor);
-  if (!compressor) throw std::bad_alloc();
-  const std::size_t bound = libdeflate_deflate_compress_bound(compressor.get(), content.size());
-  // Left uninitialised, so that the pages that are not needed take no memory.
-  PackedPart part{.bytes = std::make_unique_for_overwrite<char[]>(bound),
-                  .unpacked_size = content.size(),
-                  .checksum = libdeflate_crc32(0, content.data(), content.size())};
-  part.size = libdeflate_deflate_compress(compressor.get(), content.data(), content.size(),
-                                          part.bytes.get(), bound);
+void ZipWriter::replace(const std::string& name, PackedPart part) {
   replaced_[original_.find(name)] = std::move(part);
+}
+
+void ZipWriter::replace(const std::string& name, std::string_view content) {
+  replace(name, Packer().finish(content));
 }
 
 void ZipWriter::remove(const std::string& name) { removed_.insert(original_.find(name)); }
 
 Failure ZipWriter::write(OutputFile& file) {
   Destination destination{file};
+  std::deque<PartCursor> cursors;
   zip_source_t* sink = zip_source_function_create(serve_destination, &destination, nullptr);
   std::unique_ptr<zip, DiscardArchive> copy(
       sink == nullptr ? nullptr : zip_open_from_source(sink, ZIP_CREATE | ZIP_TRUNCATE, nullptr));
@@ -122,9 +120,10 @@ Failure ZipWriter::write(OutputFile& file) {
     if (zip_stat_index(original, index, 0, &status) != 0) return damaged(zip_strerror(original));
     const auto packed = replaced_.find(number);
     const bool is_copied = packed == replaced_.end();
-    zip_source_t* content = is_copied
-                                ? zip_source_zip(copy.get(), original, index, 0, 0, -1)
-                                : zip_source_function(copy.get(), serve_part, &packed->second);
+    zip_source_t* content =
+        is_copied ? zip_source_zip(copy.get(), original, index, 0, 0, -1)
+                  : zip_source_function(copy.get(), serve_part,
+                                        &cursors.emplace_back(PartCursor{packed->second}));
     if (!add_part(copy.get(), status, content, is_copied && status.comp_method == ZIP_CM_STORE)) {
       return damaged(std::string(status.name) + ": " + zip_strerror(copy.get()));
     }

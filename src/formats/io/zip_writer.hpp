@@ -2,13 +2,13 @@
 
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
 
 #include "formats/io/failure.hpp"
 #include "formats/io/output_file.hpp"
+#include "formats/io/packer.hpp"
 #include "formats/io/zip_reader.hpp"
 
 namespace filldown::formats {
@@ -20,21 +20,12 @@ class ZipWriter {
   /// `original` is borrowed.
   explicit ZipWriter(const ZipReader& original) : original_(original) {}
 
-  /// Packs `content` at once, so that only one part need be held unpacked. The original must have
-  /// a part of this name.
+  /// The original must have a part of this name.
+  void replace(const std::string& name, PackedPart part);
   void replace(const std::string& name, std::string_view content);
   void remove(const std::string& name);
   /// Does not commit the file.
   [[nodiscard]] Failure write(OutputFile& file);
-
-  /// A part that is already deflated: libzip 1.7 would use zlib's slowest level.
-  struct PackedPart {
-    std::unique_ptr<char[]> bytes;
-    std::size_t size = 0;
-    std::uint64_t unpacked_size = 0;
-    std::uint32_t checksum = 0;
-    std::size_t read_position = 0;
-  };
 
  private:
   const ZipReader& original_;

@@ -76,12 +76,13 @@ Failure remove_entries(const ZipReader& archive, const std::string& list, EntryF
                        ZipWriter& copy) {
   std::vector<ByteRange> entries;
   if (auto failure = EntryFinder(std::move(test), entries).read(archive, list)) return failure;
-  const auto source = archive.stream(list);
+  auto source = archive.stream(list);
   if (!source) return source.diagnostic();
   std::string content;
   Splicer splicer(**source, content);
   for (const ByteRange& entry : entries) splicer.take(entry);
   if (auto failure = splicer.finish()) return failure;
+  source->reset();
   copy.replace(list, content);
   return {};
 }

@@ -70,7 +70,6 @@ struct SheetLayout {
   /// Empty for a sheet that has no cells, such as a chart sheet.
   std::string part;
   bool is_utf8 = true;
-  std::uint64_t size = 0;
 
   /// The start tag of `<dimension>`, and the area that it gives.
   ByteRange dimension_tag;
@@ -78,7 +77,8 @@ struct SheetLayout {
   /// `<sheetData>`.
   std::optional<ElementSpan> data;
   std::vector<RowSpan> rows;
-  CellLog cells;
+  /// The reader's two threads write the members on either side of here.
+  alignas(64) CellLog cells;
 
   /// The cell that holds the text of each shared formula.
   std::vector<std::optional<Cell>> shared_masters;

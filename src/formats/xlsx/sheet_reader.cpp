@@ -1,18 +1,15 @@
 #include "formats/xlsx/sheet_reader.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <unordered_map>
 
+#include "formats/io/background.hpp"
 #include "formats/io/text.hpp"
 #include "formats/xlsx/addresses.hpp"
+#include "formats/xlsx/cell_loader.hpp"
 #include "formats/xlsx/strings.hpp"
 
 namespace filldown::formats::xlsx {
 namespace {
-
-using workbook::ArrayKind;
-using workbook::FormulaId;
 
 // <worksheet><sheetData><row><c><v>
 constexpr std::size_t section_depth = 2;
@@ -20,8 +17,8 @@ constexpr std::size_t row_depth = 3;
 constexpr std::size_t cell_depth = 4;
 constexpr std::size_t content_depth = 5;
 
-enum class CellType { number, shared_string, string, boolean, error, date };
-enum class FormulaType { none, normal, shared, array, data_table };
+constexpr std::size_t batch_cells = 8192;
+constexpr std::size_t batch_text_bytes = std::size_t{1} << 20;
 
 CellType cell_type(std::string_view name) {
   if (name == "s") return CellType::shared_string;
@@ -37,11 +34,7 @@ FormulaType formula_type(std::string_view name) {
   return name == "dataTable" ? FormulaType::data_table : FormulaType::normal;
 }
 
-std::optional<Value> number_value(std::optional<double> number) {
-  if (!number) return {};
-  return std::isfinite(*number) ? Value::of_number(*number) : Value::of_error(Error::num);
-}
-
+/// Gathers cells into batches, which another thread loads while the next one is parsed.
 class SheetReader final : public RichTextReader {
  public:
   SheetReader(std::int32_t sheet, const SharedParts& shared, std::vector<Area> filters,
@@ -50,25 +43,24 @@ class SheetReader final : public RichTextReader {
         shared_(shared),
         filters_(std::move(filters)),
         model_(model),
-        layout_(layout) {}
+        layout_(layout),
+        loader_(sheet, shared.strings, model, layout) {}
+
+  /// After the document was read.
+  Failure finish() {
+    loading_.wait();
+    loader_.load(batch_);
+    load_hidden_rows();
+    return loader_.finish();
+  }
 
  private:
-  /// What the tags of the current cell have said so far, apart from texts.
-  struct CellFacts {
-    CellType type = CellType::number;
-    bool has_value = false;
-    bool is_dynamic = false;
-    FormulaType formula = FormulaType::none;
-    std::optional<Area> formula_area;
-    std::int64_t shared_index = 0;
-  };
-
   /// The elements that this reader is inside of form a path from the root: `followed_` is the depth
   /// of the innermost. Whatever else they hold is passed over.
   void start_element(const XmlElement& element) override {
     const std::string_view name = element.name.local;
     if (depth() > content_depth && followed_ == content_depth) {
-      return start_in_string(element.name, value_text_);
+      return start_in_string(element.name, batch_.text);
     }
     if (depth() == row_depth && name == "filterColumn" && filter_area_) {
       filters_.push_back(*std::exchange(filter_area_, std::nullopt));
@@ -93,7 +85,7 @@ class SheetReader final : public RichTextReader {
       case cell_depth: end_cell(); break;
       case row_depth: layout_.rows.back().end_tag = tag(); break;
       case section_depth: layout_.data->end_tag = tag(); break;
-      default: end_sheet();
+      default: break;
     }
   }
 
@@ -125,174 +117,88 @@ class SheetReader final : public RichTextReader {
 
   bool start_row(const XmlElement& element) {
     const auto address = element.find("r");
-    const std::int64_t number = address ? parse_integer(*address).value_or(0) : span_.row + 2;
+    const std::int64_t number = address ? parse_integer(*address).value_or(0) : row_ + 2;
     if (number < 1 || number > max_rows) {
       return refuse("a row's number is not within the limit of 1 to " + std::to_string(max_rows));
     }
-    span_.row = static_cast<std::int32_t>(number - 1);
-    span_.column = -1;
-    layout_.rows.push_back({{.start_tag = tag()}, span_.row});
-    if (element.flag("hidden")) hidden_rows_.push_back(span_.row);
+    row_ = static_cast<std::int32_t>(number - 1);
+    column_ = -1;
+    layout_.rows.push_back({{.start_tag = tag()}, row_});
+    if (element.flag("hidden")) hidden_rows_.push_back(row_);
     return true;
   }
 
   bool start_cell(const XmlElement& element) {
-    facts_ = {};
-    ++span_.column;
+    RawCell& cell = batch_.cells.emplace_back();
+    ++column_;
     for (const char** attribute = element.attributes; *attribute != nullptr; attribute += 2) {
       const std::string_view name = attribute[0];
       if (name == "r") {
         const auto address = parse_cell(attribute[1], sheet_);
         if (!address) return refuse("a cell's address is not within the limit of A1 to XFD1048576");
-        span_.row = address->row;
-        span_.column = address->column;
+        row_ = address->row;
+        column_ = address->column;
       } else if (name == "t") {
-        facts_.type = cell_type(attribute[1]);
+        cell.type = cell_type(attribute[1]);
       } else if (name == "cm") {
-        facts_.is_dynamic = shared_.dynamic_marks.contains(parse_integer(attribute[1]).value_or(0));
+        cell.is_dynamic = shared_.dynamic_marks.contains(parse_integer(attribute[1]).value_or(0));
       }
     }
-    if (span_.column >= max_columns) {
+    if (column_ >= max_columns) {
       return refuse("a row has more than the limit of " + std::to_string(max_columns) + " cells");
     }
-    span_.start_tag = tag();
-    span_.content_end = span_.start_tag.end;
-    span_.formula = {span_.content_end, span_.content_end};
-    span_.master = 0;
+    cell.span.row = row_;
+    cell.span.column = column_;
+    cell.span.start_tag = tag();
+    cell.span.content_end = cell.span.start_tag.end;
+    cell.span.formula = {cell.span.content_end, cell.span.content_end};
     return true;
   }
 
   bool start_content(const XmlElement& element) {
+    RawCell& cell = batch_.cells.back();
     const std::string_view name = element.name.local;
     if (name == "f") {
-      start_formula(element);
+      start_formula(element, cell);
       return true;
     }
     if (name != "v" && name != "is") return false;
-    facts_.has_value = true;
-    value_text_.clear();
-    if (name == "v") capture_text(&value_text_);
-    if (name == "is") facts_.type = CellType::string;
+    cell.has_value = true;
+    cell.value_text.begin = batch_.text.size();
+    if (name == "v") capture_text(&batch_.text);
+    if (name == "is") cell.type = CellType::string;
     return true;
   }
 
-  void start_formula(const XmlElement& element) {
-    span_.formula.begin = tag().begin;
-    facts_.formula = formula_type(element.get("t"));
-    if (facts_.formula == FormulaType::shared) {
-      facts_.shared_index = parse_integer(element.get("si")).value_or(-1);
-    } else if (facts_.formula != FormulaType::normal) {
-      facts_.formula_area = parse_area(element.get("ref"), sheet_);
+  void start_formula(const XmlElement& element, RawCell& cell) {
+    cell.span.formula.begin = tag().begin;
+    cell.formula = formula_type(element.get("t"));
+    if (cell.formula == FormulaType::shared) {
+      cell.shared_index = parse_integer(element.get("si")).value_or(-1);
+    } else if (cell.formula != FormulaType::normal) {
+      cell.formula_area = parse_area(element.get("ref"), sheet_).value_or(Area{});
     }
-    formula_text_.clear();
-    capture_text(&formula_text_);
+    cell.formula_text.begin = batch_.text.size();
+    capture_text(&batch_.text);
   }
 
   void end_content(const XmlName& name) {
+    RawCell& cell = batch_.cells.back();
     capture_text(nullptr);
-    span_.content_end = tag().end;
-    if (name.local == "f") span_.formula.end = span_.content_end;
+    cell.span.content_end = tag().end;
+    if (name.local == "f") cell.span.formula.end = cell.span.content_end;
+    (name.local == "f" ? cell.formula_text : cell.value_text).end = batch_.text.size();
   }
 
   void end_cell() {
-    const Cell cell{sheet_, span_.row, span_.column};
-    if (facts_.formula != FormulaType::none) load_formula(cell);
-    if (facts_.has_value) {
-      const auto value = saved_value();
-      if (value && value->tag != Tag::blank) model_.load_value(cell, *value);
-      // A formula's value is about to be calculated anyway.
-      if (!value && facts_.formula == FormulaType::none) {
-        refuse("cell " + cell_address(cell) + " holds a value that does not fit its type");
-      }
-    }
-    span_.end_tag = tag();
-    layout_.cells.append(span_);
+    batch_.cells.back().span.end_tag = tag();
     ++layout_.rows.back().cells;
-  }
-
-  std::optional<Value> saved_value() {
-    if (facts_.type == CellType::string) {
-      unescape(value_text_);
-      return model_.intern(value_text_);
-    }
-    const std::string_view text = trim(value_text_);
-    if (text.empty()) return Value{};
-    switch (facts_.type) {
-      case CellType::shared_string: {
-        const std::int64_t index = parse_integer(text).value_or(-1);
-        if (index < 0 || index >= std::ssize(shared_.strings)) return {};
-        return shared_.strings[static_cast<std::size_t>(index)];
-      }
-      case CellType::boolean: return Value::of_boolean(is_true(text));
-      case CellType::error: return Value::of_error(parse_error(text).value_or(Error::unknown));
-      case CellType::date: return number_value(parse_date_time(text, model_.dialect().epoch));
-      default: return number_value(parse_number(text));
-    }
-  }
-
-  void load_formula(Cell cell) {
-    if (facts_.formula == FormulaType::data_table) {
-      return load_array(
-          cell, model_.define_uncalculable("TABLE()", "a what-if data table is not calculated"));
-    }
-    if (trim(formula_text_).empty()) {
-      // Any other empty <f> only marks a cell of an array formula.
-      if (facts_.formula == FormulaType::shared) follow_shared_formula(cell);
-      return;
-    }
-    unescape(formula_text_);
-    const FormulaId formula = model_.define_formula(cell, formula_text_, Notation::a1);
-    if (facts_.formula == FormulaType::array) return load_array(cell, formula);
-    if (facts_.formula == FormulaType::shared) {
-      // Some writers use an index again for another formula.
-      std::uint32_t slot = shared_slot();
-      if (layout_.shared_masters[slot]) {
-        shared_slots_.erase(facts_.shared_index);
-        slot = shared_slot();
-      }
-      layout_.shared_masters[slot] = cell;
-      shared_formulas_[slot] = formula;
-    }
-    model_.load_formula(cell, formula);
-  }
-
-  void load_array(Cell anchor, FormulaId formula) {
-    const bool has_area =
-        facts_.formula_area && workbook::first_cell(*facts_.formula_area) == anchor;
-    const Area area = has_area ? *facts_.formula_area : workbook::area_of(anchor);
-    model_.load_array({area, formula, facts_.is_dynamic ? ArrayKind::dynamic : ArrayKind::fixed});
-    layout_.arrays[anchor] = area;
-  }
-
-  /// The place of the current cell's shared formula in `shared_masters` and `shared_formulas_`.
-  std::uint32_t shared_slot() {
-    const auto [entry, is_new] = shared_slots_.try_emplace(
-        facts_.shared_index, static_cast<std::uint32_t>(shared_formulas_.size()));
-    if (is_new) {
-      layout_.shared_masters.emplace_back();
-      shared_formulas_.emplace_back();
-    }
-    return entry->second;
-  }
-
-  void follow_shared_formula(Cell cell) {
-    const std::uint32_t slot = shared_slot();
-    span_.master = slot + 1;
-    if (layout_.shared_masters[slot]) return model_.load_formula(cell, shared_formulas_[slot]);
-    early_followers_.emplace_back(cell, slot);
-  }
-
-  void end_sheet() {
-    layout_.size = tag().end;
-    std::optional<FormulaId> missing;
-    for (const auto& [cell, slot] : early_followers_) {
-      const bool has_master = layout_.shared_masters[slot].has_value();
-      if (!has_master && !missing) {
-        missing = model_.define_uncalculable("", "the file lacks the text of this shared formula");
-      }
-      model_.load_formula(cell, has_master ? shared_formulas_[slot] : *missing);
-    }
-    load_hidden_rows();
+    if (batch_.cells.size() < batch_cells && batch_.text.size() < batch_text_bytes) return;
+    loading_.wait();
+    std::swap(batch_, full_batch_);
+    batch_.cells.clear();
+    batch_.text.clear();
+    loading_.start([this] { loader_.load(full_batch_); });
   }
 
   /// A file does not say why a row is hidden. An advanced filter leaves only `filterMode` behind.
@@ -323,20 +229,19 @@ class SheetReader final : public RichTextReader {
   std::string prefix_;
   std::string namespace_;
 
-  CellSpan span_{.row = -1};
-  CellFacts facts_;
-  std::string value_text_;
-  std::string formula_text_;
-
-  std::unordered_map<std::int64_t, std::uint32_t> shared_slots_;
-  std::vector<FormulaId> shared_formulas_;
-  /// Cells that came before the master of their shared formula.
-  std::vector<std::pair<Cell, std::uint32_t>> early_followers_;
+  std::int32_t row_ = -1;
+  std::int32_t column_ = -1;
+  CellBatch batch_;
 
   std::vector<std::int32_t> hidden_rows_;
   /// Set inside the sheet's <autoFilter>.
   std::optional<Area> filter_area_;
   bool in_filter_mode_ = false;
+
+  // On a cache line of their own, as the other thread uses them.
+  alignas(64) CellLoader loader_;
+  CellBatch full_batch_;
+  Background loading_;
 };
 
 }  // namespace
@@ -347,6 +252,7 @@ Expected<SheetLayout> read_sheet(const ZipReader& archive, const std::string& pa
   SheetLayout layout{.part = part};
   SheetReader reader(sheet, shared, std::move(filters), model, layout);
   if (auto failure = reader.read(archive, part)) return *failure;
+  if (auto failure = reader.finish()) return *failure;
   layout.is_utf8 = reader.is_utf8();
   return layout;
 }

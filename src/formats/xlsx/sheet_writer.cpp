@@ -13,9 +13,6 @@ namespace {
 using workbook::CellState;
 using workbook::ReadingOrder;
 
-/// Room for a cell's new tags and number. What is reserved but not used takes no memory.
-constexpr std::size_t bytes_per_change = 64;
-
 /// Finds cells in a sorted list; at once, if they are asked for in its order.
 class CellFinder {
  public:
@@ -58,7 +55,6 @@ class SheetWriter {
         splicer_(source, out_) {}
 
   Expected<WrittenSheet> write() {
-    out_.reserve(layout_.size + changed_.size() * bytes_per_change);
     const std::vector<Cell> inserts = find_inserts();
     inserts_ = inserts;
     for (const auto& master : layout_.shared_masters) {
@@ -73,13 +69,15 @@ class SheetWriter {
       splicer_.copy_to(row.start_tag.begin);
       insert_rows_before(row.row, prefix);
       write_row(row, cells, changed);
+      splicer_.copy_to(row.end_tag.end);
+      packer_.drain(out_);
     }
     splicer_.copy_to(layout_.data->end_tag.begin);
     insert_rows_before(max_rows, prefix);
     close(*layout_.data, prefix, "sheetData");
 
     if (auto failure = splicer_.finish()) return *failure;
-    return WrittenSheet{std::move(out_), formulas_changed_};
+    return WrittenSheet{std::move(packer_).finish(out_), formulas_changed_};
   }
 
  private:
@@ -155,6 +153,7 @@ class SheetWriter {
       out_ += '>';
       insert_cells_before(row, max_columns, prefix);
       append_end_tag(prefix, "row");
+      packer_.drain(out_);
     }
   }
 
@@ -255,6 +254,11 @@ class SheetWriter {
       append_text_element(prefix, "v", model_.text(value));
     } else if (value.tag == Tag::error) {
       append_text_element(prefix, "v", to_string(value.error()));
+    } else if (value.tag != Tag::blank && prefix.empty()) {
+      // Nearly all cells come this way, where fewer appends are worth a branch.
+      out_.append("<v>");
+      append_number(out_, value.number);
+      out_.append("</v>");
     } else if (value.tag != Tag::blank) {
       append_tag_name(prefix, "v");
       out_ += '>';
@@ -292,6 +296,7 @@ class SheetWriter {
   const std::optional<std::int64_t> dynamic_mark_;
   std::string out_;
   Splicer splicer_;
+  Packer packer_;
   /// Those still to be written.
   std::span<const Cell> inserts_;
   std::vector<bool> is_master_edited_;

@@ -3,16 +3,16 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <string>
 
 #include "formats/io/byte_source.hpp"
+#include "formats/io/packer.hpp"
 #include "formats/xlsx/sheet_layout.hpp"
 #include "workbook/model.hpp"
 
 namespace filldown::formats::xlsx {
 
 struct WrittenSheet {
-  std::string xml;
+  PackedPart part;
   /// Whether a cell has gained or lost a formula, or its formula was edited.
   bool formulas_changed = false;
 };

@@ -43,10 +43,10 @@ class XlsxFile final : public workbook::SourceFile {
     ZipWriter copy(archive_);
     bool formulas_changed = false;
     for (std::int32_t sheet = 0; sheet < model.sheet_count(); ++sheet) {
-      const auto written = rewrite_sheet(model, sheet);
+      auto written = rewrite_sheet(model, sheet);
       if (!written) return written.diagnostic();
-      if (written->xml.empty()) continue;
-      copy.replace(sheets_[static_cast<std::size_t>(sheet)].part, written->xml);
+      if (written->part.pieces.empty()) continue;
+      copy.replace(sheets_[static_cast<std::size_t>(sheet)].part, std::move(written->part));
       formulas_changed |= written->formulas_changed;
     }
     // Excel calls a file damaged if its chain lists a cell with no formula, and rebuilds a missing
@@ -123,7 +123,7 @@ class XlsxFile final : public workbook::SourceFile {
     return damaged(part + " is used twice");
   }
 
-  /// Its XML is empty if nothing on the sheet has changed.
+  /// Its part is empty if nothing on the sheet has changed.
   Expected<WrittenSheet> rewrite_sheet(const workbook::Model& model, std::int32_t sheet) const {
     const std::vector<Cell> changed = model.changed_cells(sheet);
     if (changed.empty()) return WrittenSheet{};

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/io/background.hpp"
+
+namespace filldown::formats {
+
+/// A deflated part of a zip archive.
+struct PackedPart {
+  /// End to end, they are one stream.
+  std::vector<std::string> pieces;
+  std::uint64_t unpacked_size = 0;
+  std::uint32_t checksum = 0;
+};
+
+/// Deflates a part on another thread while it is being written. It uses libdeflate, because libzip
+/// 1.7 always takes zlib's slowest level.
+class Packer {
+ public:
+  /// Takes the next bytes of the part out of `text`, if there are enough to make a piece.
+  void drain(std::string& text);
+  PackedPart finish(std::string_view rest) &&;
+
+ private:
+  void pack(std::string_view text);
+
+  PackedPart part_;
+  std::string waiting_;
+  Background packing_;
+};
+
+}  // namespace filldown::formats

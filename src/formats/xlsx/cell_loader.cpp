@@ -1,0 +1,126 @@
+#include "formats/xlsx/cell_loader.hpp"
+
+#include <cmath>
+
+#include "formats/io/text.hpp"
+#include "formats/xlsx/addresses.hpp"
+#include "formats/xlsx/strings.hpp"
+
+namespace filldown::formats::xlsx {
+namespace {
+
+using workbook::ArrayKind;
+using workbook::FormulaId;
+
+std::optional<Value> number_value(std::optional<double> number) {
+  if (!number) return {};
+  return std::isfinite(*number) ? Value::of_number(*number) : Value::of_error(Error::num);
+}
+
+}  // namespace
+
+void CellLoader::load(CellBatch& batch) {
+  const auto text = [&](ByteRange range) {
+    return std::string_view(batch.text).substr(range.begin, range.size());
+  };
+  for (RawCell& raw : batch.cells) {
+    const Cell cell{sheet_, raw.span.row, raw.span.column};
+    if (raw.formula != FormulaType::none) load_formula(cell, raw, text(raw.formula_text));
+    layout_.cells.append(raw.span);
+    if (!raw.has_value) continue;
+    const auto value = saved_value(raw.type, text(raw.value_text));
+    if (value) model_.load_value(cell, *value);
+    // A formula's value is about to be calculated anyway.
+    if (!value && raw.formula == FormulaType::none && !failure_) {
+      failure_ = damaged("cell " + model_.sheet_name(sheet_) + '!' + cell_address(cell) +
+                         " holds a value that does not fit its type");
+    }
+  }
+}
+
+Failure CellLoader::finish() {
+  for (const auto& [cell, slot] : early_followers_) {
+    model_.load_formula(cell, layout_.shared_masters[slot]
+                                  ? shared_formulas_[slot]
+                                  : model_.define_uncalculable(
+                                        "", "the file lacks the text of this shared formula"));
+  }
+  return failure_;
+}
+
+std::optional<Value> CellLoader::saved_value(CellType type, std::string_view text) {
+  if (type == CellType::string) return model_.intern(unescaped(text));
+  text = trim(text);
+  if (text.empty()) return Value{};
+  switch (type) {
+    case CellType::shared_string: {
+      const std::int64_t index = parse_integer(text).value_or(-1);
+      if (index < 0 || index >= std::ssize(shared_strings_)) return {};
+      return shared_strings_[static_cast<std::size_t>(index)];
+    }
+    case CellType::boolean: return Value::of_boolean(is_true(text));
+    case CellType::error: return Value::of_error(parse_error(text).value_or(Error::unknown));
+    case CellType::date: return number_value(parse_date_time(text, model_.dialect().epoch));
+    default: return number_value(parse_number(text));
+  }
+}
+
+void CellLoader::load_formula(Cell cell, RawCell& raw, std::string_view text) {
+  if (raw.formula == FormulaType::data_table) {
+    return load_array(
+        cell, raw, model_.define_uncalculable("TABLE()", "a what-if data table is not calculated"));
+  }
+  if (trim(text).empty()) {
+    // Any other empty <f> only marks a cell of an array formula.
+    if (raw.formula == FormulaType::shared) follow_shared_formula(cell, raw);
+    return;
+  }
+  const FormulaId formula = model_.define_formula(cell, unescaped(text), Notation::a1);
+  if (raw.formula == FormulaType::array) return load_array(cell, raw, formula);
+  if (raw.formula == FormulaType::shared) lead_shared_formula(cell, raw, formula);
+  model_.load_formula(cell, formula);
+}
+
+void CellLoader::load_array(Cell anchor, const RawCell& raw, FormulaId formula) {
+  const bool has_area =
+      !workbook::is_empty(raw.formula_area) && workbook::first_cell(raw.formula_area) == anchor;
+  const Area area = has_area ? raw.formula_area : workbook::area_of(anchor);
+  model_.load_array({area, formula, raw.is_dynamic ? ArrayKind::dynamic : ArrayKind::fixed});
+  layout_.arrays[anchor] = area;
+}
+
+void CellLoader::lead_shared_formula(Cell cell, const RawCell& raw, FormulaId formula) {
+  std::uint32_t slot = shared_slot(raw.shared_index);
+  // Some writers use an index again for another formula.
+  if (layout_.shared_masters[slot]) {
+    shared_slots_.erase(raw.shared_index);
+    slot = shared_slot(raw.shared_index);
+  }
+  layout_.shared_masters[slot] = cell;
+  shared_formulas_[slot] = formula;
+}
+
+void CellLoader::follow_shared_formula(Cell cell, RawCell& raw) {
+  const std::uint32_t slot = shared_slot(raw.shared_index);
+  raw.span.master = slot + 1;
+  if (layout_.shared_masters[slot]) return model_.load_formula(cell, shared_formulas_[slot]);
+  early_followers_.emplace_back(cell, slot);
+}
+
+std::uint32_t CellLoader::shared_slot(std::int64_t index) {
+  const auto [entry, is_new] =
+      shared_slots_.try_emplace(index, static_cast<std::uint32_t>(shared_formulas_.size()));
+  if (is_new) {
+    layout_.shared_masters.emplace_back();
+    shared_formulas_.emplace_back();
+  }
+  return entry->second;
+}
+
+std::string_view CellLoader::unescaped(std::string_view text) {
+  plain_text_ = text;
+  unescape(plain_text_);
+  return plain_text_;
+}
+
+}  // namespace filldown::formats::xlsx

@@ -1,0 +1,76 @@
+// The second half of reading a sheet: from what the tags of cells say to values and formulas.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "formats/io/failure.hpp"
+#include "formats/xlsx/sheet_layout.hpp"
+#include "workbook/model.hpp"
+
+namespace filldown::formats::xlsx {
+
+enum class CellType : std::uint8_t { number, shared_string, string, boolean, error, date };
+enum class FormulaType : std::uint8_t { none, normal, shared, array, data_table };
+
+struct RawCell {
+  CellSpan span;
+  /// In the text of its batch.
+  ByteRange value_text;
+  ByteRange formula_text;
+  std::int64_t shared_index = 0;
+  /// Empty unless it has one.
+  Area formula_area;
+  CellType type = CellType::number;
+  FormulaType formula = FormulaType::none;
+  bool has_value = false;
+  bool is_dynamic = false;
+};
+
+struct CellBatch {
+  std::vector<RawCell> cells;
+  std::string text;
+};
+
+/// Fills a sheet of the model, and the layout's `cells`, `shared_masters` and `arrays`. It borrows
+/// all its arguments.
+class CellLoader {
+ public:
+  CellLoader(std::int32_t sheet, const std::vector<Value>& shared_strings, workbook::Model& model,
+             SheetLayout& layout)
+      : sheet_(sheet), shared_strings_(shared_strings), model_(model), layout_(layout) {}
+
+  void load(CellBatch& batch);
+  /// After the last batch. Reports the first cell that was damaged.
+  [[nodiscard]] Failure finish();
+
+ private:
+  std::optional<Value> saved_value(CellType type, std::string_view text);
+  void load_formula(Cell cell, RawCell& raw, std::string_view text);
+  void load_array(Cell anchor, const RawCell& raw, workbook::FormulaId formula);
+  void lead_shared_formula(Cell cell, const RawCell& raw, workbook::FormulaId formula);
+  void follow_shared_formula(Cell cell, RawCell& raw);
+  /// A shared formula's place in `shared_masters` and `shared_formulas_`.
+  std::uint32_t shared_slot(std::int64_t index);
+  /// Valid until the next call.
+  std::string_view unescaped(std::string_view text);
+
+  const std::int32_t sheet_;
+  const std::vector<Value>& shared_strings_;
+  workbook::Model& model_;
+  SheetLayout& layout_;
+
+  std::unordered_map<std::int64_t, std::uint32_t> shared_slots_;
+  std::vector<workbook::FormulaId> shared_formulas_;
+  /// Cells that came before the master of their shared formula, with its slot.
+  std::vector<std::pair<Cell, std::uint32_t>> early_followers_;
+  std::string plain_text_;
+  Failure failure_;
+};
+
+}  // namespace filldown::formats::xlsx
