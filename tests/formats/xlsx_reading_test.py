@@ -95,9 +95,10 @@ class Formulas(ProgramTest):
     def test_tables_have_headers_and_totals(self):
         with xlsxwriter.Workbook(self.input) as book:
             sheet = book.add_worksheet()
-            columns = [{"header": "Unit\nprice", "total_function": "sum"}]
+            columns = [{"header": "Unit\nprice"}]
             table = {"name": "Sales", "columns": columns, "data": [[2], [3]], "total_row": True}
             sheet.add_table("A1:A4", table)
+            sheet.write("A4", 5)
             sheet.write("B1", "=SUM(Sales[Unit\nprice])*10+Sales[#Totals]")
         self.recalc()
         self.assertEqual(self.saved_values()[0][1], 55)
