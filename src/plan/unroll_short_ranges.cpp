@@ -1,44 +1,34 @@
 #include <algorithm>
 
 #include "plan/folds.hpp"
-#include "plan/shape.hpp"
 #include "plan/strategy.hpp"
 
 namespace filldown::plan {
 namespace {
 
-void append_cells(Graph& graph, Reference range, Operands& cells) {
-  for (const Reference& cell : cells_of(range)) {
-    cells.push_back(is_read_by_cell(range) ? graph.load(cell) : graph.add(op::Load{cell}));
+// Whether a count that `combined` made is positive in every row where no cell is an error.
+bool counts_something(const Graph& graph, NodeId count) {
+  const auto is_positive = [&](NodeId term) {
+    if (const std::optional<Value> known = graph.constant_of(term)) return known->number > 0;
+    return graph.body_of(term) == "count_term" &&
+           within(graph[graph[term].operands[0]].type, TagSet::number | TagSet::error);
+  };
+  for (; graph.body_of(count) == "combine_sum"; count = graph[count].operands[0]) {
+    if (is_positive(graph[count].operands[1])) return true;
   }
-  graph.notes.push_back(syntax::to_text(range, graph.subject().members.front().first) +
-                        ": short, so read cell by cell");
+  return is_positive(count);
 }
 
 }  // namespace
 
 std::optional<NodeId> unroll_short_ranges(Graph& graph, const CallSite& call) {
+  if (call.body() == "extreme_or_zero" && counts_something(graph, call.operands[1])) {
+    return call.operands[0];
+  }
   const Fold* fold = find_fold(call.body());
-  const auto is_few_cells = [&](NodeId id) {
-    const auto* range = graph[id].as<op::Range>();
-    return range != nullptr ? is_short(range->cells) : !graph[id].is_range();
-  };
-  if (fold == nullptr || !std::ranges::all_of(call.operands, is_few_cells)) return std::nullopt;
-
-  Operands cells;
-  for (const NodeId id : call.operands) {
-    if (const auto* range = graph[id].as<op::Range>()) {
-      append_cells(graph, range->cells, cells);
-    } else {
-      cells.push_back(id);
-    }
-  }
-  NodeId total = graph.mode(fold->identity);
-  for (const NodeId cell : cells) {
-    total = graph.call(fold->combine, {total, graph.call(fold->term, {cell})});
-  }
-  // Only a sum of the cells' own values can overflow.
-  return fold->part == "sum_of" ? graph.call("checked_total", {total}) : total;
+  const auto is_few = [&](NodeId id) { return is_few_cells(graph, id); };
+  if (fold == nullptr || !std::ranges::all_of(call.operands, is_few)) return std::nullopt;
+  return combined(graph, *fold, terms_of(graph, *fold, few_cells(graph, call.operands)));
 }
 
 }  // namespace filldown::plan

@@ -8,48 +8,97 @@ namespace filldown::functions {
 namespace {
 
 constexpr TagSet numeric = TagSet::number | TagSet::error;
+constexpr TagSet truth = TagSet::boolean | TagSet::error;
 
 template <auto Body>
 consteval Function of_numbers(const char* name, const char* summary) {
   return scalar<Body>(name, {numbers("number")}, summary).repeats();
 }
 
-template <auto Body>
-consteval Function of_logicals(const char* name, const char* summary) {
-  return scalar<Body>(name, {logicals("logical")}, summary)
+consteval Function of_one_part(Function function, const char* part) {
+  return function.from_parts({part}).identity_on(numeric);
+}
+
+consteval Function of_logicals(const char* name, const char* summary, const char* part) {
+  return scalar<kernel::known_truth>(name, {logicals("logical")}, summary)
       .repeats()
-      .giving(TagSet::boolean | TagSet::error)
-      .from_parts({"trues_of", "falses_of"});
+      .giving(truth)
+      .identity_on(truth)
+      .from_parts({part});
+}
+
+// An empty argument, as in `COUNTA(1,)`, counts.
+consteval Parameter counted_value() {
+  Parameter parameter = range("value").otherwise(0).even_if_empty();
+  parameter.is_optional = false;
+  return parameter;
 }
 
 constexpr Function rows[] = {
-    of_numbers<kernel::sole_part>("SUM", "The sum of numbers").from_parts({"sum_of"}),
-    of_numbers<kernel::sole_part>("COUNT", "How many numbers there are").from_parts({"count_of"}),
+    of_one_part(of_numbers<kernel::sole_part>("SUM", "The sum of numbers"), "sum_of"),
+    of_one_part(of_numbers<kernel::sole_part>("SUMSQ", "The sum of squares"), "squares_of"),
+    of_one_part(of_numbers<kernel::sole_part>("COUNT", "How many numbers there are"), "count_of"),
+    of_one_part(
+        scalar<kernel::sole_part>("COUNTA", {counted_value()}, "How many cells are not blank")
+            .repeats(),
+        "filled_of"),
+    scalar<kernel::count_blank>("COUNTBLANK", {range("range")},
+                                "How many cells are blank or hold empty text"),
+    of_numbers<kernel::extreme_or_zero>("PRODUCT", "The product of numbers, or 0 if there is none")
+        .from_parts({"product_of", "count_of"}),
     of_numbers<kernel::mean>("AVERAGE", "The arithmetic mean").from_parts({"sum_of", "count_of"}),
     of_numbers<kernel::extreme_or_zero>("MIN", "The smallest number, or 0 if there is none")
         .from_parts({"min_of", "count_of"}),
     of_numbers<kernel::extreme_or_zero>("MAX", "The largest number, or 0 if there is none")
         .from_parts({"max_of", "count_of"}),
-    of_logicals<kernel::all_true>("AND", "Whether every value is true"),
-    of_logicals<kernel::any_true>("OR", "Whether any value is true"),
+    of_numbers<kernel::mean>("AVERAGEA", "AVERAGE, with text as 0 and booleans as numbers")
+        .from_parts({"sum_a_of", "filled_of"}),
+    of_numbers<kernel::extreme_or_zero>("MINA", "MIN, with text as 0 and booleans as numbers")
+        .from_parts({"min_a_of", "filled_of"}),
+    of_numbers<kernel::extreme_or_zero>("MAXA", "MAX, with text as 0 and booleans as numbers")
+        .from_parts({"max_a_of", "filled_of"}),
+    of_logicals("AND", "Whether every value is true", "and_of"),
+    of_logicals("OR", "Whether any value is true", "or_of"),
+    of_logicals("XOR", "Whether an odd number of values are true", "xor_of"),
 
     helper<kernel::sum_of>(),
+    helper<kernel::squares_of>(),
+    helper<kernel::product_of>(),
     helper<kernel::count_of>().giving(TagSet::number),
+    helper<kernel::filled_of>().giving(TagSet::number),
     helper<kernel::min_of>(),
     helper<kernel::max_of>(),
-    helper<kernel::trues_of>(),
-    helper<kernel::falses_of>(),
+    helper<kernel::and_of>(),
+    helper<kernel::or_of>(),
+    helper<kernel::xor_of>(),
+    helper<kernel::sum_a_of>(),
+    helper<kernel::min_a_of>(),
+    helper<kernel::max_a_of>(),
 
     helper<kernel::sum_term>().identity_on(numeric),
+    helper<kernel::square_term>(),
+    helper<kernel::product_term>().identity_on(numeric),
     helper<kernel::count_term>().catches(),
+    helper<kernel::filled_term>().catches(),
     helper<kernel::min_term>().identity_on(numeric),
     helper<kernel::max_term>().identity_on(numeric),
-    helper<kernel::trues_term>(),
-    helper<kernel::falses_term>(),
+    helper<kernel::truth_term>().identity_on(truth),
+    helper<kernel::inclusively>().catches().giving(numeric | TagSet::blank).identity_on(numeric),
+
     helper<kernel::combine_sum>(),
+    helper<kernel::combine_product>(),
     helper<kernel::combine_min>(),
     helper<kernel::combine_max>(),
+    helper<kernel::combine_and>().narrowed(truth, "both_true"),
+    helper<kernel::combine_or>().narrowed(truth, "either_true"),
+    helper<kernel::combine_xor>().narrowed(truth, "one_true"),
+    helper<kernel::both_true>(),
+    helper<kernel::either_true>(),
+    helper<kernel::one_true>(),
     helper<kernel::checked_total>(),
+    helper<kernel::checked_sum>(),
+    helper<kernel::checked_product>(),
+    helper<kernel::count_in_window>(),
 };
 
 }  // namespace
