@@ -14,7 +14,7 @@ FN Value vector_item(double position, Range values) {
 
 // The cell that is level with a key, in column or row `which` of the table.
 FN Value table_item(double position, Range table, double axis, double which) {
-  const bool across = axis == KEYS_IN_ROW;
+  const bool across = (int)axis == KEYS_IN_ROW;
   if (position == 0) return error_value(NA);
   if (which < 1) return error_value(VALUE);
   if (which >= (across ? table.rows : table.columns) + 1) return error_value(REF);
@@ -65,17 +65,22 @@ FN int key_reading(double match) {
   return match == 2 ? KEY_WITH_WILDCARDS : match == 3 ? KEY_BY_DIALECT : KEY_AS_WRITTEN;
 }
 
+// XMATCH and XLOOKUP refuse keys in several rows and columns.
+FN Result position_in_vector(double position, Range keys) {
+  return unless(keys.rows > 1 && keys.columns > 1, VALUE, position);
+}
+
 // The search of XMATCH and XLOOKUP.
 FN Result find_extended(Env env, Value key, Range keys, double match_mode, double search_mode) {
   const double match = trunc(match_mode);
   const double search = trunc(search_mode);
-  if (!are_search_modes(env, match, search) || (keys.rows > 1 && keys.columns > 1)) {
-    return error(VALUE);
-  }
-  if (fabs(search) == 2) return number(find_by_halves(env, key, keys, match, search / 2));
+  if (!are_search_modes(env, match, search)) return error(VALUE);
   const double backward = search < 0 ? 1 : 0;
-  if (fabs(match) == 1) return number(find_nearest(env, key, keys, match, backward));
-  return number(find_equal(env, key, keys, KEYS_IN_VECTOR, key_reading(match), backward));
+  const double position =
+      fabs(search) == 2  ? find_by_halves(env, key, keys, match, search / 2)
+      : fabs(match) == 1 ? find_nearest(env, key, keys, match, backward)
+                         : find_equal(env, key, keys, KEYS_IN_VECTOR, key_reading(match), backward);
+  return position_in_vector(position, keys);
 }
 
 // Where one value is wanted of INDEX, position 0 means the row or column `own`, from 0, unless

@@ -69,7 +69,8 @@ LARGE_FN double find_equal(Env env, Value key, Range table, double axis, double 
   const bool ends_blank = key.tag == BLANK && line.used < line.length;
   if (ends_blank && backward != 0) return line.length;
   env = reading_keys(env, (int)reading);
-  const bool pattern = key.tag == TEXT && reading != KEY_AS_WRITTEN && is_pattern(env, key.number);
+  const bool pattern =
+      key.tag == TEXT && (int)reading != KEY_AS_WRITTEN && is_pattern(env, key.number);
   for (int step = 0; step < line.used; ++step) {
     const int i = backward != 0 ? line.used - 1 - step : step;
     const Value x = key_at(line, i);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "functions/registry.hpp"
+#include "plan/selections.hpp"
 #include "plan/shape.hpp"
 
 namespace filldown::plan {
@@ -65,13 +66,15 @@ AstFacts::Facts AstFacts::derive_call(const syntax::Node& node) const {
   const std::string_view name = function.name != nullptr ? function.name : "";
   const bool uses_own_cell =
       name == "@" || (is_general && function.parameter_count > 0 && min_arguments(function) == 0);
-  const bool keeps_shape = !is_general || (function.on_device && name != "INDEX");
+  const bool selects = name == "INDEX" || name == "XLOOKUP";
+  const bool keeps_shape =
+      selects ? selects_one_value(*ast_, node) : !is_general || function.on_device;
   Facts facts = {.single = {keeps_shape, keeps_shape},
                  .varies = function.is_volatile || uses_own_cell,
                  .intersects = false,
                  .is_dynamic = is_general && function.is_volatile,
                  .reads_much = is_general && function.is_volatile,
-                 .is_area = false};
+                 .is_area = selects && !keeps_shape};
 
   for (int i = 0; const syntax::NodeId child : ast_->children(node)) {
     const Facts& inner = facts_[child];
@@ -89,7 +92,7 @@ AstFacts::Facts AstFacts::derive_call(const syntax::Node& node) const {
     facts.intersects = facts.intersects || (inner.intersects && kind != Kind::array);
     facts.is_dynamic = facts.is_dynamic || inner.is_dynamic;
     facts.reads_much = facts.reads_much || inner.reads_much;
-    facts.is_area = facts.is_area || (is_general && lends_reference);
+    facts.is_area = facts.is_area || (is_general && lends_reference && (inner.is_area || !selects));
   }
   facts.is_area = facts.is_area || facts.is_dynamic;
   return facts;

@@ -27,6 +27,8 @@ std::optional<NodeId> Lowering::special_form(const syntax::Node& call, Guard gua
   if (form.name == "IFNA") return unless_failed(form, "ISNA");
   if (form.name == "ROW") return position(form, Direction::down);
   if (form.name == "COLUMN") return position(form, Direction::across);
+  if (form.name == "INDEX") return indexed(call, guard, for_list);
+  if (form.name == "XLOOKUP") return looked_up(call, guard, for_list);
   return branches(form);
 }
 

@@ -49,6 +49,12 @@ class Lowering {
   NodeId branch(const Form& form, syntax::NodeId id, Guard guard);
   NodeId within(Guard guard, NodeId condition, bool holds);
 
+  // lower_lookups.cpp
+  std::optional<NodeId> indexed(const syntax::Node& call, Guard guard, Conversion for_list);
+  std::optional<NodeId> looked_up(const syntax::Node& call, Guard guard, Conversion for_list);
+  NodeId number_argument(const syntax::Node& call, int index, Guard guard);
+  NodeId own_place(Coordinate first, Direction axis);
+
   // The node behind any variables, if it means the same when it is lowered in this formula's mode.
   std::optional<syntax::NodeId> definition(syntax::NodeId id) const;
   // Normalised; empty unless the node is a plain reference on one sheet.

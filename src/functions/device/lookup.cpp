@@ -38,6 +38,7 @@ constexpr Function rows[] = {
     helper<kernel::find_sorted>(),
     helper<kernel::find_by_halves>(),
     helper<kernel::classic_key>().identity_on(TagSet::any - TagSet::blank),
+    helper<kernel::position_in_vector>(),
     helper<kernel::vector_item>(),
     helper<kernel::table_item>(),
     helper<kernel::opposite_item>(),

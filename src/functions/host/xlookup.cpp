@@ -36,11 +36,11 @@ Operand extended_lookup(Arguments& args) {
 }
 
 constexpr Function rows[] = {
-    general<extended_lookup>("XLOOKUP",
-                             {value("key"), array("keys"), array("results"),
-                              any("if_not_found").optional(), number("match_mode").otherwise(0),
-                              number("search_mode").otherwise(1).even_if_empty()},
-                             "The cell, row or column of results that is level with a key")
+    general<extended_lookup>(
+        "XLOOKUP",
+        {value("key"), array("keys"), array("results"), any("if_not_found").optional(),
+         number("match_mode").otherwise(0), number("search_mode").otherwise(1).even_if_empty()},
+        "The cell, row or column of results that is level with a key")
         .planned(),
 };
 
