@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "plan/order_statistics.hpp"
 #include "plan/passes.hpp"
 #include "plan/strategy.hpp"
 
@@ -9,6 +10,7 @@ namespace {
 // In order of preference.
 constexpr Rule rules[] = {
     unroll_short_ranges,
+    index_order_statistics,
 };
 
 }  // namespace

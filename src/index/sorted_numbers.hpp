@@ -1,0 +1,26 @@
+// The numbers of a fixed range in order, for the probes in kernels/statistics/order_probes.cl.
+#pragma once
+
+#include <cstdint>
+
+#include "index/index.hpp"
+
+namespace filldown::index {
+
+// The operand is the range. If the first setting is not 0, the index can also be searched by value,
+// and has the last two parts.
+extern const Recipe sorted_numbers;
+
+namespace sorted_part {
+enum : std::uint8_t { failure, count, numbers, guide, starts };
+}
+
+// What `standing_in_sorted` needs besides the numbers.
+struct Search {
+  Part guide;
+  Part starts;
+};
+
+Search make_search(std::span<const double> sorted, const Request& request);
+
+}  // namespace filldown::index
