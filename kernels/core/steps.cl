@@ -10,3 +10,5 @@ FN Value to_result(Value x) {
 FN double number_to_result(double x) { return x + 0.0; }
 
 FN bool truncates_to(double x, double whole) { return trunc(x) == whole; }
+
+FN bool lies_between(double x, double low, double high) { return (x >= low) & (x <= high); }

@@ -54,13 +54,30 @@ void Machine::run(int first_row, int rows) {
   }
 }
 
+// A step reads one or two columns in a burst, which leaves memory idle for most of a block. So each
+// call first asks for its share of the next block, in all columns.
+void Machine::prefetch_share() {
+  constexpr int line = 8;
+  const int share = (block_rows / line + program_.call_count - 1) / program_.call_count * line;
+  const int end = std::min({prefetched_ + share, first_ + 2 * block_rows, arguments_.rows});
+  for (; prefetched_ < end; prefetched_ += line) {
+    for (const auto& column : arguments_.columns) __builtin_prefetch(column.numbers + prefetched_);
+    for (const auto& output : arguments_.outputs)
+      __builtin_prefetch(output.numbers + prefetched_, 1);
+  }
+}
+
 void Machine::run_block() {
+  prefetched_ = rows_ == block_rows ? first_ + rows_ : arguments_.rows;
   for (int i = 0; i < std::ssize(steps_); ++i) {
     const plan::Step& step = steps_[i];
     switch (step.kind) {
       case StepKind::column: registers_[i] = load(step); break;
       case StepKind::window: registers_[i] = window(step); break;
-      case StepKind::call: registers_[i] = call(i); break;
+      case StepKind::call:
+        prefetch_share();
+        registers_[i] = call(i);
+        break;
       case StepKind::select: registers_[i] = select(i); break;
       case StepKind::general: registers_[i] = general(i); break;
       case StepKind::counter:
@@ -72,7 +89,7 @@ void Machine::run_block() {
     }
   }
   for (std::size_t i = 0; i < arguments_.outputs.size(); ++i) {
-    store(registers_[program_.stage->outputs[i].step], arguments_.outputs[i]);
+    store(registers_[program_.stage->outputs[i]], arguments_.outputs[i]);
   }
   texts_.clear();
 }

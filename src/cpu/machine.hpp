@@ -28,6 +28,7 @@ class Machine {
   };
 
   void run_block();
+  void prefetch_share();
   Room room_for(int step) const;
   Register broadcast(int step, Value value);
   Register load(const plan::Step& step) const;
@@ -54,6 +55,8 @@ class Machine {
   // The block in hand.
   int first_ = 0;
   int rows_ = 0;
+  // The first row that has not been prefetched.
+  int prefetched_ = 0;
   std::optional<Area> needed_;
 };
 

@@ -34,9 +34,9 @@ Program::Program(const plan::Stage& steps, const functions::Registry& registry)
   for (int i = 0; i < count; ++i) {
     for (const int operand : steps.steps[i].operands) last_use[operand] = i;
   }
-  for (int i = 0; const plan::StageOutput& output : steps.outputs) {
-    const plan::Step& step = steps.steps[output.step];
-    if (!is_fixed(step) && !is_borrowed(step)) placements[output.step].output = i;
+  for (int i = 0; const int output : steps.outputs) {
+    const plan::Step& step = steps.steps[output];
+    if (!is_fixed(step) && !is_borrowed(step)) placements[output].output = i;
     ++i;
   }
 
@@ -45,6 +45,7 @@ Program::Program(const plan::Stage& steps, const functions::Registry& registry)
     const plan::Step& step = steps.steps[i];
     Placement& placement = placements[i];
     has_slow_rows |= step.kind == StepKind::window || step.kind == StepKind::general;
+    call_count += step.kind == StepKind::call ? 1 : 0;
     if (step.function != nullptr && step.function->narrow_body != nullptr) {
       placement.narrow = &registry.body(step.function->narrow_body);
     }

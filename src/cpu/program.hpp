@@ -10,7 +10,7 @@
 namespace filldown::cpu {
 
 // Few enough that a formula's live values stay in the first-level cache.
-inline constexpr int block_rows = 512;
+inline constexpr int block_rows = 256;
 
 // Immutable. It borrows the stage.
 struct Program {
@@ -29,6 +29,7 @@ struct Program {
   const Sweeps* sweeps;
   std::vector<Placement> placements;
   int buffer_count = 0;
+  int call_count = 0;
   // Whether a row may take so long that threads should share out less than a block.
   bool has_slow_rows = false;
 };

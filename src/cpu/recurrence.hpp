@@ -7,6 +7,15 @@
 
 namespace filldown::cpu {
 
+// A plan::Fold, a cell at a time.
+struct RunningTotal {
+  const functions::Function* term;
+  const functions::Function* combine;
+  Value so_far;
+
+  Value add(kernel::Env env, Value cell);
+};
+
 // A column of the stage that is one of its outputs, `distance` rows back.
 struct Feedback {
   int column;
@@ -14,6 +23,8 @@ struct Feedback {
   int distance;
   // Its first rows, which lie before the output.
   std::vector<Value> seeds;
+  // If set, the column is instead this total, continued over those rows.
+  std::optional<RunningTotal> total;
 };
 
 // As `run`. The arguments' entries for the fed-back columns are ignored.

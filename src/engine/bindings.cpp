@@ -93,8 +93,7 @@ bool Bindings::evaluate_generally(NodeId id) {
     range = evaluator.range(computed->node, group.first, computed->as_array);
     usable = range && (range->range().rows > 1 || range->range().columns > 1);
   }
-  needed_ = evaluator.needed();
-  return usable && !needed_;
+  return usable && !evaluator.needed() && !evaluator.intersected();
 }
 
 plan::OutputArgument Bindings::temporary(int margin) {

@@ -16,9 +16,8 @@ class Bindings {
   int rows() const { return groups_.front().count; }
 
   // Calculates an invariant node or builds an index, once its operands are bound. False if the plan
-  // cannot go on: see `needed`, and otherwise use the general evaluator.
+  // cannot go on, and the general evaluator must take over.
   bool calculate(plan::NodeId id);
-  const std::optional<Area>& needed() const { return needed_; }
 
   Value uniform(plan::NodeId id) const { return bound_[id].value; }
   plan::ColumnArgument column(plan::NodeId id);
@@ -59,7 +58,6 @@ class Bindings {
   TextScope texts_;
   std::vector<Bound> bound_;
   std::vector<std::shared_ptr<const void>> memory_;
-  std::optional<Area> needed_;
 };
 
 }  // namespace filldown::engine

@@ -8,6 +8,7 @@
 #include "engine/bindings.hpp"
 #include "engine/formula.hpp"
 #include "engine/geometry.hpp"
+#include "plan/folds.hpp"
 #include "plan/reads.hpp"
 #include "plan/shape.hpp"
 
@@ -89,6 +90,20 @@ class Execution {
     return found != task.outputs.end() ? static_cast<int>(found - task.outputs.begin()) : -1;
   }
 
+  // Of the cells before the first that is fed back.
+  std::optional<cpu::RunningTotal> total_before(const plan::op::Earlier& earlier) const {
+    if (earlier.fold == nullptr) return std::nullopt;
+    cpu::RunningTotal total = {&graph_.registry().body(earlier.fold->term),
+                               &graph_.registry().body(earlier.fold->combine),
+                               Value::of_number(earlier.fold->identity)};
+    const Cell first = members_[earlier.member].first;
+    TextScope texts(call_.texts, graph_.dialect());
+    for (int row = earlier.top; row < first.row - earlier.distance; ++row) {
+      total.add(texts.env(), read_cell(call_.cells, {first.sheet, row, first.column}));
+    }
+    return total;
+  }
+
   std::vector<cpu::Feedback> feedback_of(const plan::StageTask& task) const {
     std::vector<cpu::Feedback> feedback;
     for (int slot = 0; slot < std::ssize(task.columns); ++slot) {
@@ -101,7 +116,7 @@ class Execution {
         seeds[i] = read_cell(call_.cells,
                              plan::advanced(group.first, group.direction, i - earlier.distance));
       }
-      feedback.push_back({slot, output, earlier.distance, std::move(seeds)});
+      feedback.push_back({slot, output, earlier.distance, std::move(seeds), total_before(earlier)});
     }
     return feedback;
   }

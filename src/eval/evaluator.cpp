@@ -31,7 +31,8 @@ std::optional<HeldRange> held_copy(const Array& array, TextScope& texts) {
 
 template <class Use>
 auto Evaluator::evaluate(syntax::NodeId node, Cell own, bool as_array, Use use) {
-  CellState state({*ast_->registry, *cells_, *texts_, *pool_, *recalculation_, needed_, own});
+  CellState state(
+      {*ast_->registry, *cells_, *texts_, *pool_, *recalculation_, needed_, own, &intersected_});
   Walker walker(*ast_, state);
   Operand operand = walker.evaluate(node, {.as_array = as_array || ast_->is_array_formula});
   if (state.is_exhausted()) operand = Error::num;

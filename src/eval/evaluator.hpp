@@ -37,6 +37,9 @@ class Evaluator {
   // void.
   const std::optional<Area>& needed() const { return needed_; }
 
+  // Whether a range has been cut to the own cell's row or column.
+  bool intersected() const { return intersected_; }
+
  private:
   // Gives a subexpression to `use`, while all that it refers to still lives.
   template <class Use>
@@ -48,6 +51,7 @@ class Evaluator {
   BufferPool* pool_;
   const Recalculation* recalculation_;
   std::optional<Area> needed_;
+  bool intersected_ = false;
 };
 
 }  // namespace filldown::eval

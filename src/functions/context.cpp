@@ -33,6 +33,7 @@ Array Context::read(const Area& area, bool is_foreseen) const {
 }
 
 std::optional<Area> Context::intersect(const Area& area) const {
+  if (intersected != nullptr && (area.rows > 1 || area.columns > 1)) *intersected = true;
   Area cell = area;
   if (!narrow(cell.row, cell.rows, own.row) || !narrow(cell.column, cell.columns, own.column)) {
     return {};

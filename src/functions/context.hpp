@@ -23,6 +23,8 @@ struct Context {
   // The first area that `may_read` denied.
   std::optional<Area>& needed;
   Cell own;
+  // Set when a result comes to depend on the own cell through `intersect`.
+  bool* intersected = nullptr;
 
   const Dialect& dialect() const { return texts.dialect(); }
   kernel::Env env() const { return texts.env(); }

@@ -150,12 +150,12 @@ Value call_body(const Function& function, kernel::Env env, std::span<const Lane>
       return {*lane.numbers, Tag::error};
     }
   }
-  Value value;
-  if (function.loop({env, operands.data(), count, 1, &value.number, &value.tag})) {
-    return Value::of_error(failure_code(value.number));
+  double number = 0;
+  Tag tag = plain_tag(function);
+  if (function.loop({env, operands.data(), count, 1, &number, &tag})) {
+    return Value::of_error(failure_code(number));
   }
-  if (function.returns != Returns::value) value.tag = plain_tag(function);
-  return value;
+  return {number, tag};
 }
 
 double random_stream(std::uint64_t seed, std::uint64_t recalculation, int sheet, int site,

@@ -208,20 +208,13 @@ class Generator {
   }
 
   void write_output(int slot) {
-    const plan::StageOutput& output = stage_.outputs[slot];
-    const Expression step = variable(output.step);
+    const Expression step = variable(stage_.outputs[slot]);
     std::string number = step.text;
     std::string tag(c_name(step.tag));
     if (step.form != Form::plain) {
       per_row(fmt::format("const Value cell{} = {};", slot, step.as(Form::value)));
       number = fmt::format("cell{}.number", slot);
       tag = fmt::format("cell{}.tag", slot);
-    }
-    // Adding zero turns -0 into 0, and changes nothing else.
-    if (output.is_result) number += " + 0.0";
-    if (overlaps(stage_.steps[output.step].type, TagSet::blank)) {
-      number = fmt::format("{} == BLANK ? 0.0 : {}", tag, number);
-      if (output.is_result) tag = fmt::format("{0} == BLANK ? NUMBER : {0}", tag);
     }
     per_row(fmt::format("{}[i] = {};", array(Source::output_numbers, slot), number));
     per_row(fmt::format("{}[i] = {};", array(Source::output_tags, slot), tag));

@@ -73,7 +73,7 @@ AstFacts::Facts AstFacts::derive_call(const syntax::Node& node) const {
                  .varies = function.is_volatile || uses_own_cell,
                  .intersects = false,
                  .is_dynamic = is_general && function.is_volatile,
-                 .reads_much = is_general && function.is_volatile,
+                 .reads_much = false,
                  .is_area = selects && !keeps_shape};
 
   for (int i = 0; const syntax::NodeId child : ast_->children(node)) {
@@ -84,7 +84,7 @@ AstFacts::Facts AstFacts::derive_call(const syntax::Node& node) const {
       const bool is_cut = !is_general && (*ast_)[child].kind == NodeKind::reference;
       facts.single[0] = facts.single[0] && (inner.single[0] || is_cut);
       facts.single[1] = facts.single[1] && inner.single[1];
-      facts.intersects = facts.intersects || inner.is_area;
+      facts.intersects = facts.intersects || (inner.is_area && !lends_reference);
     }
     // OFFSET and INDIRECT may give an array of references, and the call is then mapped over it.
     facts.single[1] = facts.single[1] && !inner.is_dynamic;
@@ -92,9 +92,8 @@ AstFacts::Facts AstFacts::derive_call(const syntax::Node& node) const {
     facts.intersects = facts.intersects || (inner.intersects && kind != Kind::array);
     facts.is_dynamic = facts.is_dynamic || inner.is_dynamic;
     facts.reads_much = facts.reads_much || inner.reads_much;
-    facts.is_area = facts.is_area || (is_general && lends_reference && (inner.is_area || !selects));
+    facts.is_area = facts.is_area || (keeps_shape && kind == Kind::any && inner.is_area);
   }
-  facts.is_area = facts.is_area || facts.is_dynamic;
   return facts;
 }
 

@@ -22,11 +22,14 @@ class AstFacts {
 
   // It gives one value or one cell.
   bool is_single(Site site) const { return facts_[site.node].single[site.as_array ? 1 : 0]; }
-  // It gives the same for every cell of the group.
+  // It gives the same for every cell of the group, unless a reference that a function returns is
+  // cut to the own cell: Evaluator::intersected tells that.
   bool is_invariant(Site site) const {
     const Facts& facts = facts_[site.node];
     return !facts.varies && (site.as_array || !facts.intersects);
   }
+  // It may give a plain reference to several cells.
+  bool may_be_area(syntax::NodeId node) const { return facts_[node].is_area; }
   // It may reach cells through INDIRECT or OFFSET, so it must not run where its branch is not
   // taken.
   bool may_need_cells(syntax::NodeId node) const { return facts_[node].is_dynamic; }

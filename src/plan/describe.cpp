@@ -64,7 +64,8 @@ struct Wording {
   std::string operator()(const op::Build& op) const { return op.recipe->name; }
   std::string operator()(const op::Part& op) const { return "part " + std::to_string(op.part); }
   std::string operator()(const op::Earlier& op) const {
-    return "result " + std::to_string(op.member + 1) + ", " + std::to_string(op.distance) + " back";
+    return (op.fold != nullptr ? "running total up to result " : "result ") +
+           std::to_string(op.member + 1) + ", " + std::to_string(op.distance) + " back";
   }
 };
 

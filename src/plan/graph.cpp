@@ -26,7 +26,9 @@ struct Inference {
   Facts operator()(const op::General& op) const { return {TagSet::any, op.is_invariant}; }
   Facts operator()(const op::ComputedRange& /*op*/) const { return {}; }
   Facts operator()(const op::Build& /*op*/) const { return {}; }
-  Facts operator()(const op::Earlier& /*op*/) const { return {TagSet::any, false}; }
+  Facts operator()(const op::Earlier& op) const {
+    return {op.fold != nullptr ? TagSet::number | TagSet::error : TagSet::any, false};
+  }
 
   Facts operator()(const op::Part& op) const {
     return {op.use == op::Part::Use::flat ? TagSet::none : op.type,

@@ -15,6 +15,8 @@
 
 namespace filldown::plan {
 
+struct Fold;
+
 using NodeId = int;
 using Operands = std::vector<NodeId>;
 
@@ -118,6 +120,9 @@ struct Part {
 struct Earlier {
   int member;
   int distance;
+  // If set, the node is instead this total, unchecked, of the cells from row `top` to that one.
+  const Fold* fold = nullptr;
+  int top = 0;
   bool operator==(const Earlier&) const = default;
 };
 

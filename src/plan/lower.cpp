@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "plan/folds.hpp"
 #include "plan/lowering.hpp"
 #include "plan/passes.hpp"
 #include "plan/shape.hpp"
@@ -57,7 +58,8 @@ NodeId Lowering::converted(syntax::NodeId id, Guard guard, Kind kind) {
 }
 
 NodeId Lowering::general(syntax::NodeId id, Guard guard) {
-  const bool invariant = facts_.is_invariant({id, ast_.is_array_formula});
+  const bool invariant = facts_.is_invariant({id, ast_.is_array_formula}) &&
+                         (ast_.is_array_formula || !facts_.may_be_area(id));
   const op::General op = {member_, id, invariant};
   return guard && !invariant ? graph_.add(op, {*guard}) : graph_.add(op);
 }
@@ -118,14 +120,21 @@ NodeId Lowering::cell(const Reference& reference) {
   return graph_.load(reference);
 }
 
-// `A:A` where one value is wanted is the cell in the same row.
+// Where one value is wanted, a fixed range along the group is its cell in the same row or column.
 std::optional<NodeId> Lowering::intersection(const Reference& reference) {
-  const bool is_whole_column =
-      width_of(reference) == 1 && !moves(reference) && height_of(reference) == max_rows;
-  if (ast_.is_array_formula || direction_ != Direction::down || !is_whole_column) {
+  const bool down = direction_ == Direction::down;
+  if (ast_.is_array_formula || moves(reference) ||
+      (down ? width_of(reference) : *height_of(reference)) != 1) {
     return std::nullopt;
   }
-  return graph_.add(op::Load{{.top = {0, true}, .left = reference.left, .sheet = reference.sheet}});
+  Reference own = reference;
+  (down ? own.top : own.left) = (down ? own.bottom : own.right) = {0, true};
+  const NodeId inside = graph_.call(
+      "lies_between",
+      {graph_.add(op::Position{}), graph_.number(down ? reference.top.index : reference.left.index),
+       graph_.number(down ? reference.bottom.index : reference.right.index)});
+  return graph_.select(inside, graph_.add(op::Load{own}),
+                       graph_.constant(Value::of_error(Error::value)));
 }
 
 std::optional<NodeId> Lowering::range(syntax::NodeId id, Guard guard, Kind kind, bool in_list) {
@@ -193,6 +202,23 @@ NodeId Lowering::supplied(Kind kind, syntax::NodeId site) {
   return graph_.number(kind == Kind::own_row ? first_.row : first_.column);
 }
 
+// A total of a member's own earlier rows, as in MAX($B$1:B1)+1, is carried from row to row.
+NodeId Lowering::part_call(std::string_view part, const Operands& operands) {
+  const Fold* fold = find_fold(part);
+  const auto* range = operands.size() == 1 ? graph_[operands[0]].as<op::Range>() : nullptr;
+  if (fold != nullptr && !fold->is_inclusive && range != nullptr &&
+      shape_of(range->cells) == Shape::growing && width_of(range->cells) == 1 &&
+      range->cells.bottom.index < 0) {
+    const Reference cells = range->cells;
+    const NodeId last = cell({.top = cells.bottom, .left = cells.left, .sheet = cells.sheet});
+    if (const auto* earlier = graph_[last].as<op::Earlier>()) {
+      const op::Earlier total = {earlier->member, earlier->distance, fold, cells.top.index};
+      return graph_.call("checked_total", {graph_.add(total)});
+    }
+  }
+  return graph_.call(part, operands);
+}
+
 std::optional<NodeId> Lowering::body_call(syntax::NodeId id, Guard guard) {
   const functions::Function& function = *ast_[id].function;
   const functions::Function& receiver =
@@ -224,7 +250,7 @@ std::optional<NodeId> Lowering::body_call(syntax::NodeId id, Guard guard) {
 
   Operands parts;
   for (const char* part : function.parts) {
-    if (part != nullptr) parts.push_back(graph_.call(part, operands));
+    if (part != nullptr) parts.push_back(part_call(part, operands));
   }
   return graph_.call(function, std::move(parts));
 }

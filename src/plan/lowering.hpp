@@ -36,6 +36,7 @@ class Lowering {
   std::optional<NodeId> vector_form(syntax::NodeId id, Guard guard, Conversion for_list);
   std::optional<NodeId> body_call(syntax::NodeId id, Guard guard);
   std::optional<NodeId> range(syntax::NodeId id, Guard guard, functions::Kind kind, bool in_list);
+  NodeId part_call(std::string_view part, const Operands& operands);
   bool append_cells(Operands& operands, syntax::NodeId id, functions::Kind kind);
   void append_value(Operands& operands, NodeId value, const functions::Parameter& parameter);
   NodeId supplied(functions::Kind kind, syntax::NodeId site);

@@ -47,6 +47,12 @@ std::vector<Reference> cells_read(const Graph& graph) {
 bool can_run(const Graph& graph) {
   for (NodeId id = 0; id < graph.size(); ++id) {
     if (graph[id].is_recurrent && graph[id].as<op::Build>() != nullptr) return false;
+    // Only the loop over rows keeps a running total.
+    const auto* earlier = graph[id].as<op::Earlier>();
+    if (earlier != nullptr && earlier->fold != nullptr &&
+        !graph[graph.results[earlier->member]].is_recurrent) {
+      return false;
+    }
   }
   return true;
 }

@@ -80,7 +80,7 @@ class StageBuilder {
   }
 
   void store(NodeId id, int member) {
-    task_.stage.outputs.push_back({.step = step_for(id), .is_result = false});
+    task_.stage.outputs.push_back(step_for(id));
     task_.outputs.push_back({id, member});
     if (member < 0) return;
     const Member& group = graph_.subject().members[member];

@@ -48,19 +48,13 @@ struct Step {
   std::vector<int> operands = {};
 };
 
-struct StageOutput {
-  int step = 0;
-  // A cell's result, as opposed to input of a later stage: blank and -0 are stored as the number 0.
-  // Otherwise a blank is stored with the number 0.
-  bool is_result = true;
-};
-
 struct Stage {
   // Unique among the stages of a process, so that a back end can remember what it made of one.
   std::uint64_t identity = 0;
   Dialect dialect;
   std::vector<Step> steps;
-  std::vector<StageOutput> outputs;
+  // The steps whose values are stored.
+  std::vector<int> outputs;
   // Whether every step has a kernel form.
   bool fits_device = false;
   // The formulas behind it, for comments. Users' text: it must not reach a compiler or a cache key.

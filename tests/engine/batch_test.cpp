@@ -71,7 +71,8 @@ TEST_F(Batches, LetAGroupReadItsEarlierRows) {
   EXPECT_EQ(run({group_of("=B1+A2", "B2", 3)})[0].values[2], Value::of_number(59));
   for (const char* formula :
        {"=B3*0.94+A4*0.06", "=IF(B3>90,\"x\",SUM(B1:B3)/2+1)", "=B1+1/(A4-700)", "=MAX($B$1:B3)+1",
-        "=OFFSET(B4,-1,0)+1", "=IFERROR(B3*B2*9+1,0)"}) {
+        "=OFFSET(B4,-1,0)+1", "=A4-SUM($B$1:B2)/9+COUNT($B$2:B3)",
+        "=IF(A4>900,\"\",MIN(B3+1,SQRT(A4)))", "=B3*(A4-600)*0-B2", "=IFERROR(B3*B2*9+1,0)"}) {
     SCOPED_TRACE(formula);
     expect_agreement({group_of(formula, "B4", 1000)});
   }

@@ -26,9 +26,30 @@ class FormulaMaker {
 
  private:
   Random random_;
-  const std::vector<std::string> leaves_ = {
-      "A5", "B5", "C5",  "D5", "A5",    "B5",   "A4",    "B7",    "$A$9", "E5",    "0",
-      "1",  "2",  "0.1", "-3", "1E300", "TRUE", "\"a\"", "\"2\"", "#N/A", "ROW()", "C:C"};
+  const std::vector<std::string> leaves_ = {"A5",
+                                            "B5",
+                                            "C5",
+                                            "D5",
+                                            "A5",
+                                            "B5",
+                                            "A4",
+                                            "B7",
+                                            "$A$9",
+                                            "E5",
+                                            "0",
+                                            "1",
+                                            "2",
+                                            "0.1",
+                                            "-3",
+                                            "1E300",
+                                            "TRUE",
+                                            "\"a\"",
+                                            "\"2\"",
+                                            "#N/A",
+                                            "ROW()",
+                                            "$B$9:$B$400",
+                                            "INDEX($A$1:$B$300,0,2)",
+                                            "C:C"};
   // All short or fixed, so that no sum is reordered.
   const std::vector<std::string> ranges_ = {"A5:D5",     "A3:A6", "B5:C7", "$D$1:$D$60",
                                             "$A$2:$B$4", "A5,B5", "D5:D36"};

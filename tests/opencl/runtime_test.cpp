@@ -69,9 +69,9 @@ TEST_P(OnEachShape, MixedValuesGiveTheHostsBits) {
   const int quotient = t.call("divide", {product, t.call("to_number", {untagged})});
   t.output(t.call("add", {quotient, t.literal(Value::of_number(-0.1))}));
   t.output(product);
-  t.output(product, false);
+  t.output(product);
   t.output(t.call("negate", {t.call("power", {x, y})}));
-  t.output(t.call("round_down_to_whole", {quotient}), false);
+  t.output(t.call("round_down_to_whole", {quotient}));
   t.output(t.call("below", {a, b}));
   t.output(t.call("is_error", {quotient}));
   t.output(t.call("add", {t.counter(7), t.uniform(Value::of_error(Error::name), numeric)}));
@@ -79,10 +79,10 @@ TEST_P(OnEachShape, MixedValuesGiveTheHostsBits) {
   const int condition = t.call("to_logical", {a});
   const int chosen = t.select(condition, b, t.literal(Value::of_error(Error::num)));
   t.output(chosen);
-  t.output(chosen, false);
+  t.output(chosen);
   t.output(t.select(condition, x, t.literal(Value::of_number(4))));
   t.output(t.select(t.call("is_error", {b}), t.counter(0), t.literal(Value::of_number(-0.0))));
-  t.output(t.literal({}), false);
+  t.output(t.literal({}));
   t.output(t.call("to_number", {untagged}, TagSet::error));
   EXPECT_TRUE(t.agrees_on(runtime_));
   EXPECT_EQ(runtime_.source(t.stage).find("vectorize_width") == std::string::npos,

@@ -34,11 +34,6 @@ int last_index(const std::vector<T>& items) {
   return static_cast<int>(items.size()) - 1;
 }
 
-Value as_stored(Value value, bool is_result) {
-  if (value.tag == Tag::blank) return {0, is_result ? Tag::number : Tag::blank};
-  return is_result && value.number == 0 ? Value{0, value.tag} : value;
-}
-
 }  // namespace
 
 Setting::Setting(const char* name, const std::string& value) : name_(name) {
@@ -127,8 +122,8 @@ int Trial::select(int condition, int yes, int no) {
   return add({.kind = StepKind::select, .type = type, .operands = {condition, yes, no}});
 }
 
-void Trial::output(int step, bool is_result) {
-  stage.outputs.push_back({step, is_result});
+void Trial::output(int step) {
+  stage.outputs.push_back(step);
   arguments.outputs.push_back(
       {numbers_.emplace_back(arguments.rows).data(), tags_.emplace_back(arguments.rows).data()});
 }
@@ -151,7 +146,7 @@ testing::AssertionResult Trial::agrees_on(opencl::Runtime& runtime) {
   for (int row = 0; row < arguments.rows; ++row) {
     const std::vector<Value> values = expected_steps(row, scope);
     for (int i = 0; i < std::ssize(stage.outputs); ++i) {
-      const Value wanted = as_stored(values[stage.outputs[i].step], stage.outputs[i].is_result);
+      const Value wanted = values[stage.outputs[i]];
       const Value got = result(i, row);
       if (got.tag != wanted.tag ||
           std::bit_cast<std::uint64_t>(got.number) != std::bit_cast<std::uint64_t>(wanted.number)) {

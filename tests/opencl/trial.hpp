@@ -55,7 +55,7 @@ class Trial {
   // Typed as the planner would, less `never`.
   int call(std::string_view body, const std::vector<int>& operands, TagSet never = TagSet::none);
   int select(int condition, int yes, int no);
-  void output(int step, bool is_result = true);
+  void output(int step);
 
   opencl::Refusal run(opencl::Runtime& runtime);
   // Whether a kernel was launched, and gave every bit that the host's bodies give.

@@ -63,9 +63,21 @@ void count_from(double first, double* out, int rows) {
   for (int i = 0; i < rows; ++i) out[i] = first + i;
 }
 
+bool are_plain(const double* numbers, int rows, bool are_results) {
+  constexpr std::uint64_t exponent = 0x7ff0'0000'0000'0000;
+  const std::uint64_t banned = are_results ? std::uint64_t{1} << 63 : exponent;
+  std::uint64_t odd = 0;
+  for (int i = 0; i < rows; ++i) {
+    const auto bits = __builtin_bit_cast(std::uint64_t, numbers[i]);
+    odd |= static_cast<std::uint64_t>((bits & exponent) == exponent) |
+           static_cast<std::uint64_t>(bits == banned);
+  }
+  return odd == 0;
+}
+
 }  // namespace
 
-const Sweeps FILLDOWN_SWEEPS = {tags_in,        decode_failures, pass_errors,
-                                select<double>, select<Tag>,     count_from};
+const Sweeps FILLDOWN_SWEEPS = {tags_in,     decode_failures, pass_errors, select<double>,
+                                select<Tag>, count_from,      are_plain};
 
 }  // namespace filldown::cpu

@@ -26,6 +26,8 @@ struct Sweeps {
   void (*select_tags)(const double* condition, const Tag* then, const Tag* otherwise, Tag* out,
                       int rows);
   void (*count_from)(double first, double* out, int rows);
+  // Whether all are finite and, for a cell's results, none is -0.
+  bool (*are_plain)(const double* numbers, int rows, bool are_results);
 };
 
 // One for each instruction set.

@@ -15,6 +15,7 @@ constexpr Function rows[] = {
         .narrowed(TagSet::number | TagSet::error, "number_to_result"),
     helper<kernel::number_to_result>(),
     helper<kernel::truncates_to>(),
+    helper<kernel::lies_between>(),
 };
 
 }  // namespace

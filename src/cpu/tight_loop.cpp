@@ -1,0 +1,233 @@
+#include "cpu/tight_loop.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace filldown::kernel {
+#include "core/operators.cl"
+}
+
+namespace filldown::cpu {
+namespace {
+
+using plan::StepKind;
+
+constexpr double lost = std::numeric_limits<double>::quiet_NaN();
+
+Tag expected_tag(TagSet type) {
+  return overlaps(type, TagSet::number) || !overlaps(type, TagSet::boolean) ? Tag::number
+                                                                            : Tag::boolean;
+}
+
+// Whether the function leaves a finite number as it is. `run` checks results for -0.
+bool keeps_numbers(const functions::Function& function) {
+  constexpr std::string_view bodies[] = {"plain_number", "to_result", "number_to_result",
+                                         "checked_total", "sole_part"};
+  return overlaps(function.identity_tags, TagSet::number) ||
+         std::ranges::find(bodies, function.body) != std::end(bodies);
+}
+
+}  // namespace
+
+std::optional<TightLoop> TightLoop::make(const Program& program,
+                                         const plan::StageArguments& arguments,
+                                         std::span<const Feedback> feedback, kernel::Env env) {
+  if (std::ranges::any_of(feedback,
+                          [](const Feedback& column) { return column.total.has_value(); })) {
+    return std::nullopt;
+  }
+  TightLoop loop(program, arguments, feedback, env);
+  std::vector<int> storage_of;
+  for (const plan::Step& step : program.stage->steps) {
+    std::vector<int> operands;
+    for (const int operand : step.operands) operands.push_back(storage_of[operand]);
+    const std::optional<int> storage = loop.translate(step, std::move(operands));
+    if (!storage) return std::nullopt;
+    storage_of.push_back(*storage);
+
+    for (int i = 0; i < std::ssize(program.stage->outputs); ++i) {
+      if (program.stage->outputs[i] != std::ssize(storage_of) - 1) continue;
+      const Storage& value = loop.storages_[*storage];
+      if (value.tag != Tag::number) return std::nullopt;
+      const bool is_free = value.is_calculated && value.output < 0;
+      loop.storages_[is_free ? *storage : loop.emit(Code::copy, {*storage}, Tag::number)].output =
+          i;
+    }
+  }
+  return loop;
+}
+
+int TightLoop::store(Storage storage) {
+  storages_.push_back(std::move(storage));
+  return static_cast<int>(storages_.size()) - 1;
+}
+
+int TightLoop::emit(Code code, std::vector<int> operands, Tag tag) {
+  const int result =
+      store({.tag = tag, .is_calculated = true, .block = std::vector<double>(block_rows)});
+  instructions_.push_back({.code = code, .result = result, .operands = std::move(operands)});
+  return result;
+}
+
+std::optional<int> TightLoop::translate(const plan::Step& step, std::vector<int> operands) {
+  const Tag tag = expected_tag(step.type);
+  switch (step.kind) {
+    case StepKind::literal:
+    case StepKind::uniform: {
+      const Value value =
+          step.kind == StepKind::literal ? step.literal : arguments_->uniforms[step.slot];
+      const bool is_poison = value.tag != tag;
+      return store({.tag = tag,
+                    .is_poison = is_poison,
+                    .block = std::vector<double>(block_rows, is_poison ? lost : value.number)});
+    }
+    case StepKind::column: {
+      const auto fed = std::ranges::find(feedback_, step.slot, &Feedback::column);
+      if (fed == feedback_.end())
+        return store({arguments_->columns[step.slot].numbers, 0, -1, tag});
+      return store({arguments_->outputs[fed->output].numbers, fed->distance});
+    }
+    case StepKind::select:
+      if (storages_[operands[0]].is_poison || storages_[operands[1]].tag != tag ||
+          storages_[operands[2]].tag != tag) {
+        return std::nullopt;
+      }
+      return emit(Code::select, std::move(operands), tag);
+    case StepKind::call: return translate_call(*step.function, std::move(operands));
+    default: return std::nullopt;
+  }
+}
+
+std::optional<int> TightLoop::translate_call(const functions::Function& function,
+                                             std::vector<int> operands) {
+  if (!function.on_device ||
+      std::ranges::any_of(operands, [&](int i) { return storages_[i].is_poison; })) {
+    return std::nullopt;
+  }
+  if (keeps_numbers(function) && storages_[operands[0]].tag == Tag::number) return operands[0];
+
+  constexpr std::pair<std::string_view, Code> inlined[] = {
+      {"add", Code::add},
+      {"combine_sum", Code::add},
+      {"subtract", Code::subtract},
+      {"multiply", Code::multiply},
+      {"divide", Code::divide},
+      {"add_snapped", Code::add_snapped},
+      {"subtract_snapped", Code::subtract_snapped},
+      {"combine_min", Code::least},
+      {"combine_max", Code::greatest}};
+  for (const auto& [body, code] : inlined) {
+    if (body == function.body) return emit(code, std::move(operands), Tag::number);
+  }
+  const int result = emit(Code::call, std::move(operands), expected_tag(function.gives));
+  instructions_.back().function = &function;
+  return result;
+}
+
+bool TightLoop::inputs_are_plain(int first, int rows) const {
+  const auto holds = [&](const Tag* tags, int count, Tag tag) {
+    return program_->sweeps->tags_in(tags, count) == only(tag);
+  };
+  return std::ranges::all_of(program_->stage->steps, [&](const plan::Step& step) {
+    if (step.kind != StepKind::column) return true;
+    const auto fed = std::ranges::find(feedback_, step.slot, &Feedback::column);
+    if (fed != feedback_.end()) {
+      return holds(arguments_->outputs[fed->output].tags + first - fed->distance,
+                   std::min(rows, fed->distance), Tag::number);
+    }
+    const Tag* tags = arguments_->columns[step.slot].tags;
+    return tags == nullptr || holds(tags + first, rows, expected_tag(step.type));
+  });
+}
+
+double* TightLoop::destination(int storage, int first) {
+  Storage& place = storages_[storage];
+  return place.output >= 0 ? arguments_->outputs[place.output].numbers + first : place.block.data();
+}
+
+const double* TightLoop::source(int storage, int first) {
+  const Storage& place = storages_[storage];
+  return place.column != nullptr ? place.column + (first - place.rows_back)
+                                 : destination(storage, first);
+}
+
+void TightLoop::bind(int first) {
+  // The first instruction follows the last one of the row before, if that stores a result.
+  const int last = instructions_.back().result;
+  const double* latest = storages_[last].output >= 0 ? destination(last, first) - 1 : nullptr;
+  for (Instruction& instruction : instructions_) {
+    std::array<const double*, 3> sources = {};
+    instruction.lanes.clear();
+    for (std::size_t i = 0; const int operand : instruction.operands) {
+      const double* from = source(operand, first);
+      if (instruction.code == Code::call) {
+        instruction.lanes.push_back({from, &storages_[operand].tag});
+      } else {
+        sources.at(i) = i < 2 && from == latest ? nullptr : from;
+        ++i;
+      }
+    }
+    std::tie(instruction.a, instruction.b, instruction.c) = std::tuple_cat(sources);
+    instruction.out = destination(instruction.result, first);
+    latest = instruction.out;
+  }
+}
+
+double TightLoop::call(Instruction& instruction, int row) const {
+  bool finite = true;
+  for (functions::Lane& lane : instruction.lanes) {
+    lane.numbers += row > 0 ? 1 : 0;
+    finite = finite && kernel::is_finite(*lane.numbers);
+  }
+  // Bodies are promised finite operands, and the bet is lost anyway.
+  if (!finite) return lost;
+  double number = 0;
+  Tag tag = storages_[instruction.result].tag;
+  const int count = static_cast<int>(instruction.lanes.size());
+  instruction.function->loop({env_, instruction.lanes.data(), count, 1, &number, &tag});
+  return tag == storages_[instruction.result].tag ? number : lost;
+}
+
+// A failure of one of these bodies leaves a number that is not finite.
+void TightLoop::iterate(int rows, double latest) {
+  const kernel::Env env = env_;
+  const std::span<Instruction> instructions = instructions_;
+  for (int row = 0; row < rows; ++row) {
+    for (Instruction& instruction : instructions) {
+      const double a = instruction.a != nullptr ? instruction.a[row] : latest;
+      const double b = instruction.b != nullptr ? instruction.b[row] : latest;
+      switch (instruction.code) {
+        case Code::copy: latest = a; break;
+        case Code::add: latest = kernel::add(a, b).number; break;
+        case Code::subtract: latest = kernel::subtract(a, b).number; break;
+        case Code::multiply: latest = kernel::multiply(a, b).number; break;
+        case Code::divide: latest = kernel::divide(a, b).number; break;
+        case Code::add_snapped: latest = kernel::add_snapped(env, a, b).number; break;
+        case Code::subtract_snapped: latest = kernel::subtract_snapped(env, a, b).number; break;
+        case Code::least: latest = kernel::lesser(a, b); break;
+        case Code::greatest: latest = kernel::greater(a, b); break;
+        case Code::select: latest = a != 0 ? b : instruction.c[row]; break;
+        case Code::call: latest = call(instruction, row); break;
+      }
+      instruction.out[row] = latest;
+    }
+  }
+}
+
+bool TightLoop::run(int first, int rows) {
+  if (!inputs_are_plain(first, rows)) return false;
+  bind(first);
+  const int last = instructions_.back().result;
+  iterate(rows, storages_[last].output >= 0 ? destination(last, first)[-1] : 0);
+
+  for (const Instruction& instruction : instructions_) {
+    const bool is_result = storages_[instruction.result].output >= 0;
+    if (!program_->sweeps->are_plain(instruction.out, rows, is_result)) return false;
+  }
+  for (const plan::OutputArgument& output : arguments_->outputs) {
+    std::fill_n(output.tags + first, rows, Tag::number);
+  }
+  return true;
+}
+
+}  // namespace filldown::cpu
