@@ -74,7 +74,7 @@ AstFacts::Facts AstFacts::derive_call(const syntax::Node& node) const {
                  .intersects = false,
                  .is_dynamic = is_general && function.is_volatile,
                  .reads_much = false,
-                 .is_area = selects && !keeps_shape};
+                 .is_area = false};
 
   for (int i = 0; const syntax::NodeId child : ast_->children(node)) {
     const Facts& inner = facts_[child];
