@@ -64,7 +64,7 @@ FN Value if_paired(Env env, Value x, Value partner) {
   return tagged(x.number, (is_numeric(env, x) & is_numeric(env, partner)) ? NUMBER : BLANK);
 }
 
-// For the same plans: an error in `cell` takes the place of `x`.
+// For the same plans: an error in the cell takes the place of `x`.
 FN double after_cell(Value cell_value, double x) {
   (void)cell_value;
   return x;
@@ -139,7 +139,14 @@ LARGE_FN Scatter scatter_of(Env env, Range ys, Range xs) {
   return s;
 }
 
-// The functions, from the fields of a scatter: see src/plan/paired.hpp.
+// `field` is an index::ScatterField. An overflow is left for the functions below to find.
+FN Value scatter_field(Env env, double field, Range ys, Range xs) {
+  const Scatter s = scatter_of(env, ys, xs);
+  const double fields[] = {s.xy, s.xx, s.yy, s.x_mean, s.y_mean, s.count};
+  return s.error ? error_value(s.error) : tagged(fields[(int)field], NUMBER);
+}
+
+// The functions, from the fields of a scatter: see src/plan/windows.cpp.
 
 FN Result population_covariance_from(double xy, double count) {
   return population_variance(xy, count);

@@ -3,6 +3,7 @@
 #include "plan/order_statistics.hpp"
 #include "plan/passes.hpp"
 #include "plan/strategy.hpp"
+#include "plan/windows.hpp"
 
 namespace filldown::plan {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 constexpr Rule rules[] = {
     unroll_short_ranges,
     index_order_statistics,
+    unroll_short_ranges, scan_folds, plan_products, plan_deviations, plan_scatter,
 };
 
 }  // namespace

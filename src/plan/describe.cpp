@@ -96,7 +96,9 @@ bool is_quadratic(const Graph& graph, const Node& node) {
   if (!loops_over_ranges(node)) return false;
   for (const NodeId id : node.operands) {
     const auto* range = graph[id].as<op::Range>();
-    if (range != nullptr && !is_short(range->cells)) return true;
+    if (range == nullptr || is_short(range->cells)) continue;
+    // Rows that each read their own row of cells read every cell once.
+    if (!moves(range->cells) || height_of(range->cells) != 1) return true;
   }
   return false;
 }

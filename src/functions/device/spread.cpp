@@ -78,6 +78,7 @@ constexpr Function rows[] = {
     helper<kernel::if_paired>().catches().giving(TagSet::number | TagSet::blank),
     helper<kernel::after_cell>(),
 
+    helper<kernel::scatter_field>().giving(TagSet::number | TagSet::error),
     helper<kernel::population_covariance_from>(),
     helper<kernel::sample_covariance_from>(),
     helper<kernel::correlation_from>(),
