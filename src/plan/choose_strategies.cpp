@@ -10,9 +10,14 @@ namespace {
 
 // In order of preference.
 constexpr Rule rules[] = {
+    // clang-format off
     unroll_short_ranges,
     index_order_statistics,
-    unroll_short_ranges, scan_folds, plan_products, plan_deviations, plan_scatter,
+    scan_folds,
+    plan_products,
+    plan_deviations,
+    plan_scatter,
+    // clang-format on
 };
 
 }  // namespace
