@@ -54,6 +54,28 @@ def normal_tail_ratio(x: Real) -> Real:
     return mp.ncdf(-x) * mp.exp(x * x / 2)
 
 
+def erf_ratio(z: Real) -> Real:
+    return mp.hyp1f1(0.5, 1.5, -z) * 2 / mp.sqrt(mp.pi)
+
+
+def log_gamma_ratio(t: Real) -> Real:
+    return mp.loggamma(2 + t) / t
+
+
+def centre_quantile_ratio(v: Real) -> Real:
+    q = mp.sqrt(mp.mpf(3) / 16 - v)
+    return q / (mp.sqrt(2) * mp.erfinv(2 * q))
+
+
+def tail_quantile_ratio(v: Real) -> Real:
+    r = v + mp.mpf(13) / 8
+    return 1 / mp.findroot(lambda z: mp.log(mp.ncdf(-z)) + r * r, r * mp.sqrt(2))
+
+
+def chebyshev_nodes(end: Real) -> list[Real]:
+    return [(1 - mp.cospi((i + mp.mpf(0.5)) / 80)) / 2 * end for i in range(80)]
+
+
 def show(name: str, meaning: str, coefficients: Sequence[Real]) -> None:
     print(f"\n// {meaning}\nTABLE double {name}[{len(coefficients)}] = {{")
     for power, coefficient in enumerate(coefficients):
@@ -75,10 +97,24 @@ def main() -> None:
     show("log_series", meaning, polynomial(log_rest, 0, reach, 8))
 
     # Chebyshev nodes in x / (x + 4), in which the function is nearly a polynomial.
-    nodes = [(1 - mp.cospi((i + mp.mpf(0.5)) / 80)) / 2 * 39 / 43 for i in range(80)]
+    nodes = chebyshev_nodes(mp.mpf(39) / 43)
     top, bottom = rational(normal_tail_ratio, [4 * t / (1 - t) for t in nodes], 10)
     show("normal_tail_top", "Q(x) exp(x^2/2) is top / base, for 0 <= x <= 39.", top)
     show("normal_tail_base", "All terms are positive, so neither sum cancels.", bottom)
+
+    top, bottom = rational(centre_quantile_ratio, chebyshev_nodes(mp.mpf(3) / 16), 8)
+    show("probit_centre_top", "q / z is top / base in 3/16 - q^2, where Q(z) = 1/2 - q.", top)
+    show("probit_centre_base", "For q^2 <= 3/16.", bottom)
+
+    nodes = [2 * mp.expm1(t) for t in chebyshev_nodes(mp.log(14))]
+    top, bottom = rational(tail_quantile_ratio, nodes, 12)
+    show("probit_tail_top", "1 / z is top / base in r - 13/8, where Q(z) = exp(-r^2).", top)
+    show("probit_tail_base", "For r up to 27.6, which is past the smallest double.", bottom)
+
+    show("erf_series", "erf(x) / x in powers of x^2, for |x| <= 1.", polynomial(erf_ratio, 0, 1, 12))
+
+    meaning = "log(Gamma(2 + t)) / t, for |t| <= 1/2."
+    show("log_gamma_series", meaning, polynomial(log_gamma_ratio, -0.5, 0.5, 20))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,63 @@
+#include "functions/rows.hpp"
+
+namespace filldown::kernel {
+#include "distributions/normal.cl"
+}
+
+namespace filldown::functions {
+namespace {
+
+constexpr Parameter cumulative = logical("cumulative").otherwise(1);
+
+constexpr Function rows[] = {
+    scalar<kernel::normal_cdf>("NORMSDIST", {number("z")}, "Standard normal distribution function"),
+    scalar<kernel::norm_s_dist>("NORM.S.DIST", {number("z"), logical("cumulative")},
+                                "Standard normal distribution"),
+    scalar<kernel::norm_s_inv>("NORM.S.INV", {number("probability")},
+                               "Inverse of the standard normal distribution")
+        .also("NORMSINV"),
+    scalar<kernel::norm_dist>("NORM.DIST",
+                              {number("x"), number("mean"), number("standard_dev"), cumulative},
+                              "Normal distribution")
+        .also("NORMDIST"),
+    scalar<kernel::norm_inv>("NORM.INV",
+                             {number("probability"), number("mean"), number("standard_dev")},
+                             "Inverse of the normal distribution")
+        .also("NORMINV"),
+    scalar<kernel::lognorm_dist>(
+        "LOGNORM.DIST",
+        {number("x"), number("mean").otherwise(0), number("standard_dev").otherwise(1), cumulative},
+        "Lognormal distribution")
+        .also("LOGNORMDIST"),
+    scalar<kernel::lognorm_inv>(
+        "LOGNORM.INV",
+        {number("probability"), number("mean").otherwise(0), number("standard_dev").otherwise(1)},
+        "Inverse of the lognormal distribution")
+        .also("LOGINV"),
+    scalar<kernel::normal_density>("PHI", {number("x")}, "Standard normal density"),
+    scalar<kernel::normal_from_centre>("GAUSS", {number("z")},
+                                       "Standard normal probability between 0 and z"),
+    scalar<kernel::standardize>("STANDARDIZE",
+                                {number("x"), number("mean"), number("standard_dev")},
+                                "Distance from the mean, in standard deviations"),
+    scalar<kernel::confidence_norm>("CONFIDENCE.NORM",
+                                    {number("alpha"), number("standard_dev"), number("size")},
+                                    "Half the width of a normal confidence interval for a mean")
+        .also("CONFIDENCE"),
+    scalar<kernel::fisher>("FISHER", {number("x")}, "Fisher transformation"),
+    scalar<kernel::fisher_inverse>("FISHERINV", {number("y")},
+                                   "Inverse of the Fisher transformation"),
+    scalar<kernel::erf_between>(
+        "ERF",
+        {strict_number("lower_limit"), strict_number("upper_limit").otherwise(kernel::left_out[0])},
+        "Error function, up to a limit or between two"),
+    scalar<kernel::erf_of>("ERF.PRECISE", {strict_number("x")}, "Error function"),
+    scalar<kernel::erfc_of>("ERFC", {strict_number("x")}, "Complementary error function")
+        .also("ERFC.PRECISE"),
+};
+
+}  // namespace
+
+FILLDOWN_FAMILY(rows)
+
+}  // namespace filldown::functions
