@@ -1,0 +1,152 @@
+// DSUM and its kin: a function over one field of the records that meet a table of criteria.
+#include <algorithm>
+#include <vector>
+
+#include "functions/general.hpp"
+#include "functions/rows.hpp"
+
+namespace filldown::kernel {
+#include "core/criteria.cl"
+}
+
+namespace filldown::functions {
+namespace {
+
+kernel::Value for_body(Value value) { return {value.number, static_cast<kernel::Code>(value.tag)}; }
+
+std::optional<int> find_field(Arguments& args, const Array& database, Value name) {
+  for (int column = 0; column < database.used_columns(); ++column) {
+    if (kernel::same_value(args.context().env(), for_body(database.at(0, column)),
+                           for_body(name))) {
+      return column;
+    }
+  }
+  return std::nullopt;
+}
+
+struct Condition {
+  int field;
+  int relation;
+  Value operand;
+};
+
+Condition condition_of(Arguments& args, int field, Value criterion) {
+  const Context& context = args.context();
+  const auto split = [&](Value whole) {
+    return Condition{
+        field,
+        static_cast<int>(context.apply(context.registry.body("criterion_relation"), whole).number),
+        context.apply(context.registry.body("criterion_operand"), whole)};
+  };
+  const Condition condition = split(criterion);
+  // In Excel, text with no operator matches all that begins with it.
+  const bool is_prefix =
+      condition.operand.tag == Tag::text && !context.dialect().open_formula &&
+      !args.view(criterion).starts_with('=') &&
+      (condition.relation == kernel::EQUAL_TO || condition.relation == kernel::LIKE);
+  return is_prefix ? split(context.texts.make(args.view(criterion), "*")) : condition;
+}
+
+// A record must meet all conditions of one row.
+std::vector<std::vector<Condition>> read_criteria(Arguments& args, const Array& database) {
+  const Array criteria = args.array(2);
+  if (criteria.rows() < 2) args.fail(Error::value);
+  // All the rows past the used ones are alike.
+  std::vector<std::vector<Condition>> alternatives(
+      std::max(1, std::min(criteria.rows() - 1, criteria.used_rows())));
+  for (int column = 0; column < criteria.used_columns(); ++column) {
+    const std::optional<int> field = find_field(args, database, criteria.at(0, column));
+    for (int row = 1; row < criteria.used_rows(); ++row) {
+      const Value criterion = criteria.at(row, column);
+      if (criterion.tag == Tag::blank ||
+          (criterion.tag == Tag::text && args.view(criterion).empty())) {
+        continue;
+      }
+      // A field that does not exist is blank in every record.
+      alternatives[row - 1].push_back(
+          condition_of(args, field.value_or(database.columns()), criterion));
+    }
+  }
+  return alternatives;
+}
+
+// The field's values in the chosen records. With no field, a 1 for each record.
+std::vector<Value> chosen_values(Arguments& args, bool needs_field) {
+  const Array database = args.array(0);
+  const Value name = args.value(1);
+  std::optional<int> field;
+  if (name.tag == Tag::error) args.fail(name.error());
+  if (name.tag == Tag::text) {
+    field = find_field(args, database, name);
+  } else if (name.number >= 1 && name.number < database.columns() + 1) {
+    field = static_cast<int>(name.number) - 1;
+  }
+  const bool counts_records = !needs_field && name.tag != Tag::text && name.number == 0;
+  if ((!field && !counts_records) || database.rows() < 2) args.fail(Error::value);
+
+  const std::vector<std::vector<Condition>> alternatives = read_criteria(args, database);
+  std::vector<Value> values;
+  for (int row = 1; row < database.used_rows() && !args.failure(); ++row) {
+    const auto holds = [&](const Condition& condition) {
+      return kernel::satisfies(args.context().env(), for_body(database.at(row, condition.field)),
+                               condition.relation, for_body(condition.operand));
+    };
+    if (std::ranges::any_of(alternatives,
+                            [&](const auto& all) { return std::ranges::all_of(all, holds); })) {
+      values.push_back(field ? database.at(row, *field) : Value::of_number(1));
+    }
+  }
+  return values;
+}
+
+Operand total(Arguments& args, std::string_view function) {
+  std::vector<Value> values = chosen_values(args, !function.starts_with("COUNT"));
+  // Blanks count for nothing, and keep a lone value from being converted.
+  values.resize(std::max<std::size_t>(values.size(), 2));
+  return args.call(function,
+                   {make_array(std::ssize(values), 1, [&](int row, int) { return values[row]; })});
+}
+
+Operand get(Arguments& args) {
+  const std::vector<Value> values = chosen_values(args, true);
+  if (values.size() > 1) return Error::num;
+  return values.empty() ? Value::of_error(Error::value) : values.front();
+}
+
+Operand database_average(Arguments& args) { return total(args, "AVERAGE"); }
+Operand database_count(Arguments& args) { return total(args, "COUNT"); }
+Operand database_filled(Arguments& args) { return total(args, "COUNTA"); }
+Operand database_max(Arguments& args) { return total(args, "MAX"); }
+Operand database_min(Arguments& args) { return total(args, "MIN"); }
+Operand database_product(Arguments& args) { return total(args, "PRODUCT"); }
+Operand database_stdev(Arguments& args) { return total(args, "STDEV"); }
+Operand database_stdevp(Arguments& args) { return total(args, "STDEVP"); }
+Operand database_sum(Arguments& args) { return total(args, "SUM"); }
+Operand database_var(Arguments& args) { return total(args, "VAR"); }
+Operand database_varp(Arguments& args) { return total(args, "VARP"); }
+
+template <General Body>
+consteval Function of_records(const char* name, const char* summary) {
+  return general<Body>(name, {range("database"), value("field"), range("criteria")}, summary);
+}
+
+constexpr Function rows[] = {
+    of_records<get>("DGET", "A field of the one matching record"),
+    of_records<database_average>("DAVERAGE", "AVERAGE of a field of the matching records"),
+    of_records<database_count>("DCOUNT", "COUNT of a field of the matching records"),
+    of_records<database_filled>("DCOUNTA", "COUNTA of a field of the matching records"),
+    of_records<database_max>("DMAX", "MAX of a field of the matching records"),
+    of_records<database_min>("DMIN", "MIN of a field of the matching records"),
+    of_records<database_product>("DPRODUCT", "PRODUCT of a field of the matching records"),
+    of_records<database_stdev>("DSTDEV", "STDEV of a field of the matching records"),
+    of_records<database_stdevp>("DSTDEVP", "STDEVP of a field of the matching records"),
+    of_records<database_sum>("DSUM", "SUM of a field of the matching records"),
+    of_records<database_var>("DVAR", "VAR of a field of the matching records"),
+    of_records<database_varp>("DVARP", "VARP of a field of the matching records"),
+};
+
+}  // namespace
+
+FILLDOWN_FAMILY(rows)
+
+}  // namespace filldown::functions

@@ -1,0 +1,98 @@
+// SUBTOTAL and AGGREGATE: other functions, over the cells that are left after some are skipped.
+#include <vector>
+
+#include "functions/general.hpp"
+#include "functions/rows.hpp"
+
+namespace filldown::functions {
+namespace {
+
+// By number, from 1.
+constexpr std::string_view aggregates[] = {
+    "AVERAGE",        "COUNT",        "COUNTA",         "MAX",         "MIN",
+    "PRODUCT",        "STDEV",        "STDEVP",         "SUM",         "VAR",
+    "VARP",           "MEDIAN",       "MODE",           "LARGE",       "SMALL",
+    "PERCENTILE.INC", "QUARTILE.INC", "PERCENTILE.EXC", "QUARTILE.EXC"};
+constexpr int last_subtotal = 11;
+constexpr int first_with_parameter = 14;
+
+struct Skipped {
+  bool filtered_rows;
+  bool hidden_rows;
+  bool subtotals;
+  bool errors;
+};
+
+void collect(Arguments& args, const Array& cells, const Area* area, const Skipped& skipped,
+             std::vector<Value>& values) {
+  const Resolver& resolver = args.resolver();
+  for (int row = 0; row < cells.used_rows(); ++row) {
+    if (area != nullptr) {
+      const Resolver::RowState state = resolver.row_state(area->sheet, area->row + row);
+      if (state == Resolver::RowState::filtered && skipped.filtered_rows) continue;
+      if (state == Resolver::RowState::hidden && skipped.hidden_rows) continue;
+    }
+    for (int column = 0; column < cells.used_columns(); ++column) {
+      const Value value = cells.at(row, column);
+      if (value.tag == Tag::blank || (value.tag == Tag::error && skipped.errors)) continue;
+      if (area == nullptr || !skipped.subtotals ||
+          !resolver.is_subtotal({area->sheet, area->row + row, area->column + column})) {
+        values.push_back(value);
+      }
+    }
+  }
+}
+
+// Arguments `first` to `end`, as one column.
+Operand remaining(Arguments& args, int first, int end, const Skipped& skipped) {
+  std::vector<Value> values;
+  for (int i = first; i < end && std::ssize(values) <= max_array_cells; ++i) {
+    const Areas* areas = args.operand(i).areas();
+    for (std::size_t k = 0; const Array& cells : args.arrays(i)) {
+      if (args.failure()) return {};
+      collect(args, cells.filled().value_or(cells), areas != nullptr ? &areas->all()[k++] : nullptr,
+              skipped, values);
+    }
+  }
+  // Blanks count for nothing, and keep a lone value from being converted.
+  values.resize(std::max<std::size_t>(values.size(), 2));
+  return make_array(std::ssize(values), 1, [&](int row, int) { return values[row]; });
+}
+
+Operand subtotal(Arguments& args) {
+  const int number = args.integer(0);
+  const bool skips_hidden = number > 100;
+  const int index = number - (skips_hidden ? 100 : 0);
+  if (index < 1 || index > last_subtotal) return Error::value;
+  return args.call(aggregates[index - 1],
+                   {remaining(args, 1, args.size(), {true, skips_hidden, true, false})});
+}
+
+Operand aggregate(Arguments& args) {
+  const int index = args.integer(0);
+  const int options = args.integer(1);
+  if (index < 1 || index > std::ssize(aggregates) || options < 0 || options > 7)
+    return Error::value;
+  const bool skips_hidden = (options & 1) != 0;
+  const Skipped skipped = {skips_hidden, skips_hidden, options < 4, (options & 2) != 0};
+  const std::string_view name = aggregates[index - 1];
+  if (index < first_with_parameter)
+    return args.call(name, {remaining(args, 2, args.size(), skipped)});
+  if (args.size() != 4) return Error::value;
+  return args.call(name, {remaining(args, 2, 3, skipped), args.operand(3)});
+}
+
+constexpr Function rows[] = {
+    general<subtotal>("SUBTOTAL", {number("function"), range("range")},
+                      "A total that skips filtered rows and other subtotals")
+        .repeats(),
+    general<aggregate>("AGGREGATE", {number("function"), number("options"), array("range")},
+                       "A total that may skip hidden rows, errors and other totals")
+        .repeats(),
+};
+
+}  // namespace
+
+FILLDOWN_FAMILY(rows)
+
+}  // namespace filldown::functions
