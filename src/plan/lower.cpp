@@ -26,7 +26,13 @@ Lowering::Lowering(Graph& graph, int member)
       direction_(graph.subject().direction),
       facts_(ast_, direction_) {}
 
-NodeId Lowering::result() { return graph_.call("to_result", {value(ast_.root, std::nullopt)}); }
+NodeId Lowering::result() {
+  // A RAND in a lambda counts its draws for the cell, so they must all be made in one step.
+  const bool may_draw_again =
+      ast_.is_volatile && std::ranges::count(ast_.nodes, NodeKind::lambda, &syntax::Node::kind) > 0;
+  return graph_.call("to_result", {may_draw_again ? general(ast_.root, std::nullopt)
+                                                  : value(ast_.root, std::nullopt)});
+}
 
 std::optional<syntax::NodeId> Lowering::definition(syntax::NodeId id) const {
   const AstFacts::Site site = facts_.resolved({id, ast_.is_array_formula});
