@@ -1,14 +1,9 @@
 // Order statistics ask one of two questions of the numbers in a list: which stands at a place, and
 // where one stands. This file turns the answers into results, and finds them without an index.
 #pragma once
-#include "core/basics.cl"
+#include "core/order_key.cl"
 #include "math/rounding.cl"
-
-// Integers in the order of the doubles, with -0 as 0.
-FN u64 order_key(double x) {
-  const u64 bits = as_ulong(x + 0.0);
-  return bits ^ ((0 - (bits >> 63)) | ((u64)1 << 63));
-}
+#include "statistics/totals.cl"
 
 // Which number stands at a place.
 
@@ -62,33 +57,47 @@ typedef struct {
   int count;
   // How many are smaller.
   int below;
-  // The least that is larger.
+  // The least that is larger, if there is one.
   double next;
 } Band;
 
-// Measures a band, and puts up to BAND_ROOM of its numbers in `held`, in order. Returns the list's
-// first error.
-FN Code survey_band(Env env, List list, Band* band, double* held) {
-  Band seen = {band->high, band->low, 0, band->below, 0x1.fffffffffffffp1023};
-  for (Cursor at = before_first(); advance(list, &at);) {
-    if (at.value.tag == ERROR) return error_in(at.value);
-    if (!is_numeric(env, at.value)) continue;
-    const double x = at.value.number + 0.0;
-    const u64 key = order_key(x);
-    const double above = key > band->high ? x : 0x1.fffffffffffffp1023;
-    seen.next = lesser(seen.next, above);
-    if (key - band->low > band->high - band->low) continue;
-    seen.low = key < seen.low ? key : seen.low;
-    seen.high = key > seen.high ? key : seen.high;
-    if (seen.count < BAND_ROOM) {
-      int place = seen.count;
-      for (; place > 0 && x < held[place - 1]; --place) held[place] = held[place - 1];
-      held[place] = x;
-    }
-    seen.count += 1;
+// Takes in a number that lies within the band.
+FN void admit_to_band(Band* band, double* held, double x) {
+  const u64 key = order_key(x);
+  band->low = key < band->low ? key : band->low;
+  band->high = key > band->high ? key : band->high;
+  if (band->count < BAND_ROOM) {
+    int place = band->count;
+    for (; place > 0 && x < held[place - 1]; --place) held[place] = held[place - 1];
+    held[place] = x + 0.0;
   }
+  band->count += 1;
+}
+
+// Measures a band, and puts up to BAND_ROOM of its numbers in `held`, in order. Returns false if
+// the list holds an error. Going down the columns is quicker than a cursor is.
+LARGE_FN bool survey_band(Env env, List list, Band* band, double* held) {
+  const u64 low = band->low;
+  const u64 high = band->high;
+  Band seen = {high, low, 0, band->below, 0};
+  // Keys up to `high` wrap round to the largest gaps.
+  u64 gap = ~(u64)0;
+  for (int item = 0; item < list.count; ++item) {
+    const Range range = list.items[item];
+    for (int column = 0; column < range.used_columns; ++column) {
+      for (int row = 0; row < range.used_rows; ++row) {
+        const Value x = cell(range, row, column);
+        if (x.tag == ERROR) return false;
+        if (!is_numeric(env, x)) continue;
+        const u64 key = order_key(x.number);
+        gap = key - high - 1 < gap ? key - high - 1 : gap;
+        if (key - low <= high - low) admit_to_band(&seen, held, x.number);
+      }
+    }
+  }
+  seen.next = number_of_order_key(high + 1 + gap);
   *band = seen;
-  return OK;
+  return true;
 }
 
 // The part of a band that holds a place: one step of a radix selection. It has BAND_DIGIT_BITS
@@ -127,8 +136,8 @@ LARGE_FN Band narrowed_band(Env env, List list, Band band, int place) {
 LARGE_FN Result pick_from_list(Env env, int pick, List list, double k) {
   double held[BAND_ROOM];
   Band band = {0, ~(u64)0, 0, 0, 0};
-  const Code failure = survey_band(env, list, &band, held);
-  if (failure != OK) return error(failure);
+  // Any total fails with the list's first error.
+  if (!survey_band(env, list, &band, held)) return min_of(env, list);
   const Result place = place_to_pick(pick, k, band.count);
   if (place.error != OK) return place;
   if (band.count > BAND_ROOM) {

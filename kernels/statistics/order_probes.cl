@@ -5,8 +5,8 @@
 #pragma once
 #include "statistics/order.cl"
 
-// A bucket of up to SORTED_SCAN numbers is searched without a branch. As many infinities follow
-// the sorted numbers.
+// So many numbers from the start of a bucket are searched without a branch. As many infinities
+// follow the sorted numbers.
 enum { SORTED_SCAN = 8 };
 
 // A guide spreads the numbers evenly over buckets, whatever their distribution. It cuts the keys
@@ -39,28 +39,39 @@ LARGE_FN int first_place_past(Flat sorted, int first, int end, double x, bool or
   return first;
 }
 
-// Without its neighbours. `starts` has the first place of each bucket.
-FN Standing standing_in_sorted(double x, int count, Flat sorted, Flat guide, Flat starts) {
-  const int bucket = guided_bucket(guide, x);
+// The steps of a search are separate bodies. A loop that does little but read memory waits for
+// many rows at once, which more than halves the time of a search in a long range.
+
+FN double bucket_of_value(Value x, Flat guide) { return guided_bucket(guide, x.number); }
+
+FN double sorted_entry(double place, Flat entries) { return entries[(int)place]; }
+
+FN double end_of_scan(double place, Flat sorted) { return sorted[(int)place + SORTED_SCAN - 1]; }
+
+// Without its neighbours. `starts` has the first place of each bucket; `least` and `most` are the
+// numbers at the ends of the bucket's scan.
+FN Standing standing_in_bucket(double x, int bucket, double least, double most, Flat sorted,
+                               Flat starts) {
   const int first = (int)starts[bucket];
-  const int end = (int)starts[bucket + 1];
-  Standing at = {count, first, first, 0, 0};
-  if (end - first > SORTED_SCAN) {
-    at.below = first_place_past(sorted, first, end, x, true);
-    at.at_most = first_place_past(sorted, first, end, x, false);
-  } else {
-    for (int i = 0; i < SORTED_SCAN; ++i) {
-      at.below += sorted[first + i] < x ? 1 : 0;
-      at.at_most += sorted[first + i] <= x ? 1 : 0;
-    }
+  Standing at = {0, first + (least < x ? 1 : 0), first + (least <= x ? 1 : 0), 0, 0};
+  if (most <= x && is_finite(most)) {
+    at.below = first_place_past(sorted, first, (int)starts[bucket + 1], x, true);
+    at.at_most = first_place_past(sorted, first, (int)starts[bucket + 1], x, false);
+    return at;
+  }
+  for (int i = 1; i < SORTED_SCAN - 1; ++i) {
+    at.below += sorted[first + i] < x ? 1 : 0;
+    at.at_most += sorted[first + i] <= x ? 1 : 0;
   }
   return at;
 }
 
 FN Result ranking_in_sorted(Env env, double x, double option, double failure, double ranking,
-                            double count, Flat sorted, Flat guide, Flat starts) {
+                            double count, double bucket, double least, double most, Flat sorted,
+                            Flat starts) {
   (void)failure;
-  Standing at = standing_in_sorted(x, (int)count, sorted, guide, starts);
+  Standing at = standing_in_bucket(x, (int)bucket, least, most, sorted, starts);
+  at.count = (int)count;
   if ((int)ranking >= RANKING_PERCENT && at.below > 0) {
     at.before = sorted[at.below - 1];
     at.after = sorted[at.below];

@@ -23,12 +23,22 @@ using std::uint32_t;
 // So few rows are quicker each on its own than with a sort.
 constexpr int most_plain_rows = 2;
 constexpr int least_tile_rows = 4096;
+constexpr int numbers_per_task = 1 << 16;
 
 // The cells that a window covers from row `first` of the group to row `last`.
 kernel::Range swept(const Window& window, int first, int last) {
   const int top = window.top + first * window.top_step;
   const int end = window.end + last * window.end_step;
   return kernel::subrange(window.whole, top, 0, end - top, window.whole.columns);
+}
+
+// Cuts the integers from `first` to before `end` into runs, and calls `work(from, to)` on each.
+void in_shares(ThreadPool& threads, int first, int end, int shares,
+               const std::function<void(int, int)>& work) {
+  const auto bound = [&](std::size_t i) {
+    return first + static_cast<int>(i * (end - first) / shares);
+  };
+  threads.for_each(shares, [&](std::size_t i) { work(bound(i), bound(i + 1)); });
 }
 
 // The items of a list, each as a window.
@@ -86,12 +96,30 @@ struct Tile {
     }
     const SortedPairs pairs =
         sort_pairs({numbers.get(), count}, nullptr, request.threads, request.buffers);
-    std::fill_n(std::copy_n(pairs.keys.get(), count, numbers.get()), kernel::SORTED_SCAN,
-                std::numeric_limits<double>::infinity());
     sorted = numbers;
-    if (is_searched) search = make_search({sorted.get(), count}, request);
     ranks = request.buffers.take<uint32_t>(count);
-    for (uint32_t rank = 0; rank < count; ++rank) ranks[pairs.payloads[rank]] = rank;
+    const int total = static_cast<int>(count);
+    in_shares(request.threads, 0, total, 1 + total / numbers_per_task, [&](int from, int to) {
+      std::copy(pairs.keys.get() + from, pairs.keys.get() + to, sorted.get() + from);
+      for (int rank = from; rank < to; ++rank) ranks[pairs.payloads[rank]] = rank;
+    });
+    std::fill_n(&sorted[count], kernel::SORTED_SCAN, std::numeric_limits<double>::infinity());
+    if (is_searched) search = make_search({sorted.get(), count}, request);
+  }
+
+  int bucket_of(double x) const { return kernel::guided_bucket(search.guide.numbers.get(), x); }
+  const double* scan_of(int bucket) const {
+    return &sorted[static_cast<int>(search.starts.numbers[bucket])];
+  }
+
+  // A search waits for memory twice, unless it is begun some rows early.
+  [[gnu::always_inline]] void prefetch(const Operand& sought, int row, int end) const {
+    constexpr int lead = 8;
+    if (row + 2 * lead >= end) return;
+    __builtin_prefetch(&search.starts.numbers[bucket_of(sought.at(row + 2 * lead).number)]);
+    const double* const scan = scan_of(bucket_of(sought.at(row + lead).number));
+    __builtin_prefetch(scan);
+    __builtin_prefetch(scan + kernel::SORTED_SCAN - 1);
   }
 
   int first_row;
@@ -133,9 +161,12 @@ class Sweep {
 
   // Without its neighbours.
   kernel::Standing standing_of(double x) const {
-    const kernel::Standing all = kernel::standing_in_sorted(
-        x, static_cast<int>(tile_.count), tile_.sorted.get(), tile_.search.guide.numbers.get(),
-        tile_.search.starts.numbers.get());
+    const double* const sorted = tile_.sorted.get();
+    const int bucket = tile_.bucket_of(x);
+    const double* const scan = tile_.scan_of(bucket);
+    const kernel::Standing all =
+        kernel::standing_in_bucket(x, bucket, scan[0], scan[kernel::SORTED_SCAN - 1], sorted,
+                                   tile_.search.starts.numbers.get());
     return {count_, set_.count_below(all.below), set_.count_below(all.at_most), 0, 0};
   }
 
@@ -216,7 +247,8 @@ class Builder {
       for (int row = 0; row < rows; ++row) answer_plainly(row);
     } else {
       const int tiles = std::max(1, rows / std::max(least_tile_rows, 4 * tallest()));
-      in_shares(0, rows, tiles, [&](int first, int end) { answer_tile(first, end, tiles); });
+      in_shares(request_.threads, 0, rows, tiles,
+                [&](int first, int end) { answer_tile(first, end, tiles); });
     }
     return {{results_}};
   }
@@ -232,13 +264,6 @@ class Builder {
     return rows;
   }
 
-  void in_shares(int first, int end, int shares, const std::function<void(int, int)>& work) const {
-    const auto bound = [&](std::size_t i) {
-      return first + static_cast<int>(i * (end - first) / shares);
-    };
-    request_.threads.for_each(shares, [&](std::size_t i) { work(bound(i), bound(i + 1)); });
-  }
-
   void answer_plainly(int row) {
     std::vector<kernel::Range> ranges;
     for (const Window& window : items_.windows()) ranges.push_back(swept(window, row, row));
@@ -252,9 +277,10 @@ class Builder {
     const Tile tile(request_, items_.windows(), first, end, Query::searches);
     const int idle = (request_.threads.size() + tiles - 1) / tiles;
     const int shares = std::clamp((end - first) / least_tile_rows, 1, idle);
-    in_shares(first, end, shares, [&](int from, int to) {
+    in_shares(request_.threads, first, end, shares, [&](int from, int to) {
       Sweep sweep(tile);
       for (int row = from; row < to; ++row) {
+        if constexpr (Query::searches) tile.prefetch(request_.operands[0], row, to);
         answer(row, [&](const auto& scalars) {
           const kernel::Code failure = sweep.move_to(row);
           if (failure != kernel::OK) return kernel::error(failure);

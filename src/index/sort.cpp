@@ -10,6 +10,10 @@
 #include <utility>
 #include <vector>
 
+namespace filldown::kernel {
+#include "core/order_key.cl"
+}
+
 namespace filldown::index {
 namespace {
 
@@ -17,21 +21,12 @@ using std::size_t;
 using std::uint32_t;
 using std::uint64_t;
 
-constexpr uint64_t sign_bit = uint64_t{1} << 63;
 constexpr size_t most_to_insert = 16;
 constexpr int widest_digit = 15;
 constexpr size_t least_to_deal = size_t{1} << 15;
 constexpr size_t least_pile = 4096;
 // More places than this to write to at once thrash the caches.
 constexpr size_t most_piles = 512;
-
-// Unsigned integers in the order of the doubles.
-uint64_t encode(double x) {
-  const auto bits = std::bit_cast<uint64_t>(x + 0.0);
-  return bits ^ ((0 - (bits >> 63)) | sign_bit);
-}
-
-double decode(uint64_t key) { return std::bit_cast<double>(key ^ (((key >> 63) - 1) | sign_bit)); }
 
 struct Bare {
   uint64_t key;
@@ -120,7 +115,7 @@ void sort_pile(Item* items, Item* spare, size_t count) {
 Digit leading_digit(std::span<const double> keys) {
   std::array<uint64_t, 256> sample;
   for (size_t i = 0; i < sample.size(); ++i) {
-    sample[i] = encode(keys[i * keys.size() / sample.size()]);
+    sample[i] = kernel::order_key(keys[i * keys.size() / sample.size()]);
   }
   std::ranges::sort(sample);
   return {sample[1], sample[sample.size() - 2],
@@ -141,7 +136,7 @@ std::vector<size_t> deal(std::span<const double> keys, Make make, Item* items,
     const Digit own = digit;
     std::vector<uint32_t> tally(own.count());
     for (size_t i = count * share / shares, end = count * (share + 1) / shares; i < end; ++i) {
-      ++tally[own.nearest(encode(keys[i]))];
+      ++tally[own.nearest(kernel::order_key(keys[i]))];
     }
     tallies[share] = std::move(tally);
   });
@@ -215,8 +210,9 @@ void sort_items(std::span<const double> keys, Make make, Put put, ThreadPool& th
 void sort_numbers(std::span<const double> keys, double* sorted, ThreadPool& threads,
                   BufferPool& buffers) {
   sort_items<Bare>(
-      keys, [keys](size_t i) { return Bare{encode(keys[i])}; },
-      [sorted](size_t i, Bare item) { sorted[i] = decode(item.key); }, threads, buffers);
+      keys, [keys](size_t i) { return Bare{kernel::order_key(keys[i])}; },
+      [sorted](size_t i, Bare item) { sorted[i] = kernel::number_of_order_key(item.key); }, threads,
+      buffers);
 }
 
 SortedPairs sort_pairs(std::span<const double> keys, const uint32_t* payloads, ThreadPool& threads,
@@ -225,11 +221,11 @@ SortedPairs sort_pairs(std::span<const double> keys, const uint32_t* payloads, T
   sort_items<Loaded>(
       keys,
       [keys, payloads](size_t i) {
-        return Loaded{encode(keys[i]),
+        return Loaded{kernel::order_key(keys[i]),
                       payloads != nullptr ? payloads[i] : static_cast<uint32_t>(i)};
       },
       [numbers = sorted.keys.get(), loads = sorted.payloads.get()](size_t i, Loaded item) {
-        numbers[i] = decode(item.key);
+        numbers[i] = kernel::number_of_order_key(item.key);
         loads[i] = item.payload;
       },
       threads, buffers);

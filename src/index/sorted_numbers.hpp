@@ -15,7 +15,7 @@ namespace sorted_part {
 enum : std::uint8_t { failure, count, numbers, guide, starts };
 }
 
-// What `standing_in_sorted` needs besides the numbers.
+// What a search by value needs besides the numbers.
 struct Search {
   Part guide;
   Part starts;

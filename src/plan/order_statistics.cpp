@@ -49,10 +49,17 @@ NodeId probe_sorted(Graph& graph, const Statistic& statistic, Operands scalars, 
       graph.part(sorted, part::failure, Use::uniform, TagSet::number | TagSet::error));
   operands.push_back(graph.mode(statistic.setting));
   operands.push_back(graph.part(sorted, part::count, Use::uniform));
-  operands.push_back(graph.part(sorted, part::numbers, Use::flat));
-  if (!statistic.is_ranking) return graph.probe("pick_from_sorted", std::move(operands));
-  operands.push_back(graph.part(sorted, part::guide, Use::flat));
-  operands.push_back(graph.part(sorted, part::starts, Use::flat));
+  const NodeId numbers = graph.part(sorted, part::numbers, Use::flat);
+  if (!statistic.is_ranking) {
+    operands.push_back(numbers);
+    return graph.probe("pick_from_sorted", std::move(operands));
+  }
+  const NodeId guide = graph.part(sorted, part::guide, Use::flat);
+  const NodeId starts = graph.part(sorted, part::starts, Use::flat);
+  const NodeId bucket = graph.probe("bucket_of_value", {operands.front(), guide});
+  const NodeId first = graph.probe("sorted_entry", {bucket, starts});
+  operands.insert(operands.end(), {bucket, graph.probe("sorted_entry", {first, numbers}),
+                                   graph.probe("end_of_scan", {first, numbers}), numbers, starts});
   return graph.probe("ranking_in_sorted", std::move(operands));
 }
 

@@ -44,6 +44,9 @@ constexpr Function rows[] = {
                                               "A rank as a share, between 0 and 1"),
 
     helper<kernel::pick_from_sorted>(),
+    helper<kernel::bucket_of_value>().catches(),
+    helper<kernel::sorted_entry>(),
+    helper<kernel::end_of_scan>(),
     helper<kernel::ranking_in_sorted>(),
 };
 
