@@ -11,6 +11,20 @@ FN Result natural_exp(double x) { return number(exp_of(x)); }
 
 FN Result natural_log(double x) { return unless(x <= 0, NUM, log_of(x)); }
 
+// The logarithms are wide, so that a power of the base gives its exponent exactly.
+FN Result common_log(double x) {
+  const Wide log10_e = {0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57};
+  return unless(x <= 0, NUM, wide_rounded(wide_product(wide_log(x), log10_e)));
+}
+
+FN Result log_to_base(double x, double base) {
+  const double quotient = wide_rounded(wide_quotient(wide_log(x), wide_log(base)));
+  const bool outside = (x <= 0) | (base <= 0);
+  return unless(outside | (base == 1), outside ? NUM : DIV0, quotient + 0.0);
+}
+
+FN double signum(double x) { return x > 0 ? 1.0 : x < 0 ? -1.0 : 0.0; }
+
 FN bool is_odd_whole(double x) { return fabs(x - 2 * trunc(0.5 * x)) == 1; }
 
 FN Result power(Env env, double base, double exponent) {

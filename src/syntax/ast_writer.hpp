@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "functions/function.hpp"
+#include "functions/registry.hpp"
 #include "syntax/ast.hpp"
 #include "syntax/references.hpp"
 
@@ -43,6 +43,14 @@ class AstWriter {
   }
   bool call(const functions::Function& function, std::size_t arguments) {
     ast_.is_volatile |= function.is_volatile;
+    for (int i = 0; const NodeId id : std::span(stack_).last(arguments)) {
+      Node& argument = ast_.nodes[id];
+      if (argument.kind == NodeKind::missing && refuses_empty(parameter_at(function, i))) {
+        argument.kind = NodeKind::constant;
+        argument.value = Value::of_error(Error::na);
+      }
+      ++i;
+    }
     return push({.kind = NodeKind::call, .function = &function}, arguments);
   }
   bool variable(std::string_view name, NodeId definition) {
@@ -55,6 +63,12 @@ class AstWriter {
   bool apply(std::size_t children) { return push({.kind = NodeKind::apply}, children); }
 
  private:
+  // To a function of the former Analysis ToolPak, a required argument that is left empty is #N/A.
+  static bool refuses_empty(const functions::Parameter& parameter) {
+    return !parameter.is_optional &&
+           (parameter.kind == functions::Kind::strict_number || parameter.empty_is_absent);
+  }
+
   template <class T>
   static std::int32_t append(std::vector<T>& items, const T& item) {
     items.push_back(item);

@@ -44,6 +44,9 @@ std::string_view without_function_prefixes(std::string_view name) {
 }
 
 std::string_view from_open_formula(std::string_view name) {
+  // Without the prefix, these two would be OpenFormula's own.
+  if (is_keyword(name, "COM.MICROSOFT.CEILING")) return "ECMA.CEILING";
+  if (is_keyword(name, "COM.MICROSOFT.FLOOR")) return "FLOOR.XCL";
   for (const std::string_view prefix :
        {"COM.MICROSOFT.", "LEGACY.", "COM.SUN.STAR.SHEET.ADDIN.ANALYSIS.GET"}) {
     if (remove_prefix(name, prefix)) return name;

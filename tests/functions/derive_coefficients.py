@@ -1,6 +1,7 @@
 #!/usr/bin/python3
-"""Derive the approximations of kernels/math/, and print kernels/math/coefficients.cl."""
+"""Derive the approximations of kernels/math/, and print one of its files of coefficients."""
 
+import argparse
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -76,18 +77,31 @@ def chebyshev_nodes(end: Real) -> list[Real]:
     return [(1 - mp.cospi((i + mp.mpf(0.5)) / 80)) / 2 * end for i in range(80)]
 
 
+def sine_rest(z: Real) -> Real:
+    return -mp.hyper([1], [2, mp.mpf(5) / 2], -z / 4) / 6
+
+
+def cosine_rest(z: Real) -> Real:
+    return mp.hyper([1], [3, mp.mpf(5) / 2], -z / 4) / 24
+
+
+def arctangent_rest(z: Real) -> Real:
+    return -mp.hyp2f1(1, mp.mpf(3) / 2, mp.mpf(5) / 2, -z) / 3
+
+
+def pieces(x: Real, count: int) -> list[Real]:
+    """Doubles whose sum is x, largest first."""
+    return [float(x), *pieces(x - float(x), count - 1)] if count else []
+
+
 def show(name: str, meaning: str, coefficients: Sequence[Real]) -> None:
     print(f"\n// {meaning}\nTABLE double {name}[{len(coefficients)}] = {{")
     for power, coefficient in enumerate(coefficients):
-        print(f"    {float(coefficient).hex() + ',':24}// {power}")
+        print(f"    {float(coefficient).hex() + ',':23} // {power}")
     print("};")
 
 
-def main() -> None:
-    mp.mp.dps = 120
-    print("// Printed by tests/functions/derive_coefficients.py. Lowest power first.")
-    print('#pragma once\n#include "core/basics.cl"\n\n// clang-format off')
-
+def basic_tables() -> None:
     reach = mp.log(2) / 2 * mp.mpf("1.001")
     meaning = "(exp(r) - 1 - r - r^2/2) / r^3, for |r| <= log(2)/2."
     show("exp_series", meaning, polynomial(exp_rest, -reach, reach, 10))
@@ -115,6 +129,31 @@ def main() -> None:
 
     meaning = "log(Gamma(2 + t)) / t, for |t| <= 1/2."
     show("log_gamma_series", meaning, polynomial(log_gamma_ratio, -0.5, 0.5, 20))
+
+
+def circular_tables() -> None:
+    show("half_pi_pieces", "Their sum is pi/2.", pieces(mp.pi / 2, 3))
+
+    reach = (mp.pi / 4 * mp.mpf("1.001")) ** 2
+    meaning = "(sin(r) - r) / r^3 in powers of r^2, for |r| <= pi/4."
+    show("sine_series", meaning, polynomial(sine_rest, 0, reach, 7))
+    meaning = "(cos(r) - 1 + r^2/2) / r^4, likewise."
+    show("cosine_series", meaning, polynomial(cosine_rest, 0, reach, 6))
+
+    reach = (mp.tan(mp.pi / 8) * mp.mpf("1.001")) ** 2
+    meaning = "(atan(t) - t) / t^3 in powers of t^2, for |t| <= tan(pi/8)."
+    show("arctangent_series", meaning, polynomial(arctangent_rest, 0, reach, 12))
+
+
+def main() -> None:
+    files = {"coefficients.cl": basic_tables, "circular_coefficients.cl": circular_tables}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", choices=files)
+    tables = files[parser.parse_args().file]
+    mp.mp.dps = 120
+    print("// Printed by tests/functions/derive_coefficients.py. Lowest power first.")
+    print('#pragma once\n#include "core/basics.cl"\n\n// clang-format off')
+    tables()
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 namespace filldown::kernel {
 #include "math/arithmetic.cl"
-#include "math/rounding.cl"
+#include "math/series.cl"
 }  // namespace filldown::kernel
 
 namespace filldown::functions {
@@ -17,9 +17,14 @@ constexpr Function rows[] = {
         .also("^"),
     scalar<kernel::modulo>("MOD", {number("number"), number("divisor")},
                            "Remainder, with the sign of the divisor"),
-    scalar<kernel::round_to_digits>("ROUND", {number("number"), number("digits").otherwise(0)},
-                                    "Rounds to a number of digits, halves away from zero"),
-    scalar<kernel::round_down_to_whole>("INT", {number("number")}, "Rounds down to a whole number"),
+    scalar<kernel::signum>("SIGN", {number("number")}, "1, 0 or -1, by the sign of a number"),
+    scalar<kernel::common_log>("LOG10", {number("number")}, "Logarithm to base 10"),
+    scalar<kernel::log_to_base>("LOG", {number("number"), number("base").otherwise(10)},
+                                "Logarithm to a base"),
+    scalar<kernel::series_sum>(
+        "SERIESSUM",
+        {strict_number("x"), strict_number("n"), strict_number("m"), array("coefficients")},
+        "Sum of a power series"),
 };
 
 }  // namespace

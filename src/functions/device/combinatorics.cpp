@@ -1,0 +1,33 @@
+#include "functions/rows.hpp"
+
+namespace filldown::kernel {
+#include "math/counting.cl"
+}
+
+namespace filldown::functions {
+namespace {
+
+constexpr Parameter counts = array("number").even_if_empty();
+
+constexpr Function rows[] = {
+    scalar<kernel::factorial_of>("FACT", {number("number")}, "Factorial"),
+    scalar<kernel::double_factorial_of>("FACTDOUBLE", {strict_number("number")},
+                                        "Double factorial"),
+    scalar<kernel::count_combinations>("COMBIN", {number("number"), number("number_chosen")},
+                                       "Combinations without repetition"),
+    scalar<kernel::count_multisets>("COMBINA", {number("number"), number("number_chosen")},
+                                    "Combinations with repetition"),
+    scalar<kernel::count_permutations>("PERMUT", {number("number"), number("number_chosen")},
+                                       "Permutations without repetition"),
+    scalar<kernel::count_words>("PERMUTATIONA", {number("number"), number("number_chosen")},
+                                "Permutations with repetition"),
+    scalar<kernel::multinomial_of>("MULTINOMIAL", {counts}, "Multinomial coefficient").repeats(),
+    scalar<kernel::greatest_divisor>("GCD", {counts}, "Greatest common divisor").repeats(),
+    scalar<kernel::least_multiple>("LCM", {counts}, "Least common multiple").repeats(),
+};
+
+}  // namespace
+
+FILLDOWN_FAMILY(rows)
+
+}  // namespace filldown::functions
