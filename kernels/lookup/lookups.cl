@@ -12,6 +12,10 @@ FN Value vector_item(double position, Range values) {
   return key_at(line, (int)position - 1);
 }
 
+FN Value column_item(double position, Range values) {
+  return position == 0 ? error_value(NA) : cell(values, (int)position - 1, 0);
+}
+
 // The cell that is level with a key, in column or row `which` of the table.
 FN Value table_item(double position, Range table, double axis, double which) {
   const bool across = (int)axis == KEYS_IN_ROW;
@@ -33,6 +37,11 @@ FN Value opposite_item(double position, Range table) {
 FN double find_classic(Env env, Value key, Range table, int axis, double type) {
   if (type == 0) return find_equal(env, classic_key(key), table, axis, KEY_BY_DIALECT, 0);
   return find_sorted(env, classic_key(key), table, axis, type > 0 ? 1 : -1);
+}
+
+// The same, from the results of all three searches.
+FN double position_by_type(double exact, double ascending, double descending, double type) {
+  return type == 0 ? exact : type > 0 ? ascending : descending;
 }
 
 FN Value vertical_lookup(Env env, Value key, Range table, double column, double sorted) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "plan/index_lookups.hpp"
 #include "plan/order_statistics.hpp"
 #include "plan/passes.hpp"
 #include "plan/strategy.hpp"
@@ -18,6 +19,7 @@ constexpr Rule rules[] = {
     plan_deviations,
     plan_scatter,
     // clang-format on
+    index_lookups,
 };
 
 }  // namespace

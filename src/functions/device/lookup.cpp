@@ -1,7 +1,9 @@
 #include "functions/rows.hpp"
 
 namespace filldown::kernel {
+#include "lookup/hash_probes.cl"
 #include "lookup/lookups.cl"
+#include "lookup/order_probes.cl"
 }
 
 namespace filldown::functions {
@@ -40,11 +42,20 @@ constexpr Function rows[] = {
     helper<kernel::classic_key>().identity_on(TagSet::any - TagSet::blank),
     helper<kernel::position_in_vector>(),
     helper<kernel::vector_item>(),
+    helper<kernel::column_item>(),
     helper<kernel::table_item>(),
     helper<kernel::opposite_item>(),
     helper<kernel::indexed_cell>(),
     helper<kernel::indexed_item>(),
+    helper<kernel::position_by_type>(),
     helper<kernel::after_arguments>(),
+
+    helper<kernel::probe_number>(),
+    helper<kernel::probe_equal>().narrowed(TagSet::number, "probe_number"),
+    helper<kernel::probe_matching>(),
+    helper<kernel::probe_or_scan>().with_patterns(),
+    helper<kernel::probe_sorted>(),
+    helper<kernel::probe_nearest>(),
 };
 
 }  // namespace

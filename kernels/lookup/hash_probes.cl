@@ -1,0 +1,71 @@
+// Exact lookups through a hash table with linear probing.
+//
+// A table is a flat array of 64-bit words. Word 0 is the number of slots, of which one at least is
+// empty, and slots of two words follow from word 2: the bits of a key, then 8 times its position
+// plus its type. That second word is 0 in an empty slot.
+#pragma once
+#include "lookup/search.cl"
+
+// Equal just for the values that `same_value` takes to be the same.
+typedef struct {
+  u64 bits;
+  u64 type;
+} KeyCode;
+
+FN KeyCode code_of_number(double x, Code type) {
+  // Adding zero turns -0 into 0.
+  const KeyCode code = {as_ulong(x + 0.0), (u64)type};
+  return code;
+}
+
+FN KeyCode key_code(Env env, Value x) {
+  if (x.tag == TEXT) return code_of_number(text_class(env, x.number), TEXT);
+  return code_of_number(x.tag == BLANK ? 0 : x.number, criterion_type(env, x));
+}
+
+// The word at which the search for a key starts. Whole numbers differ in their high bits alone,
+// which a product does not spread; hence the shifts.
+FN u64 home_word(Flat table, KeyCode code) {
+  const u64 once = (code.bits ^ (code.bits >> 32)) * 0x9e3779b97f4a7c15;
+  const u64 twice = (once ^ (once >> 32)) * 0xd6e8feb86659fd93;
+  return 2 + 2 * (((twice >> 32) * as_ulong(table[0])) >> 32);
+}
+
+// The first word of the slot that holds a key, or of the empty one where it belongs.
+FN u64 key_word(Flat table, KeyCode code) {
+  for (u64 at = home_word(table, code);; at = at == 2 * as_ulong(table[0]) ? 2 : at + 2) {
+    const u64 mark = as_ulong(table[at + 1]);
+    if (((as_ulong(table[at]) ^ code.bits) | ((mark & 7) ^ code.type)) == 0 || mark == 0) return at;
+  }
+}
+
+FN int hashed_position(Flat table, KeyCode code) {
+  return (int)(as_ulong(table[key_word(table, code) + 1]) >> 3);
+}
+
+FN double probe_number(Value key, Flat table) {
+  return hashed_position(table, code_of_number(key.number, NUMBER));
+}
+
+FN double probe_equal(Env env, Value key, Flat table) {
+  return hashed_position(table, key_code(env, key));
+}
+
+// `patterns` is a table of the keys that are patterns, by text id. Its positions are one too high,
+// so that a pattern that matches nothing is in it too.
+FN double probe_matching(Env env, Value key, Flat table, Flat patterns) {
+  if (key.tag == TEXT && as_ulong(patterns[0]) > 1) {
+    const int next = hashed_position(patterns, code_of_number(key.number, TEXT));
+    if (next != 0) return next - 1;
+  }
+  return probe_equal(env, key, table);
+}
+
+// For keys that are not known in advance, as in a recurrence.
+FN double probe_or_scan(Env env, Value key, Range cells, double axis, double reading,
+                        double backward, Flat table) {
+  if (key.tag == TEXT && is_pattern(reading_keys(env, (int)reading), key.number)) {
+    return find_equal(env, key, cells, axis, reading, backward);
+  }
+  return probe_equal(env, key, table);
+}
