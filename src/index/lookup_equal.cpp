@@ -23,7 +23,8 @@ class KeyTable {
   KeyTable(std::size_t most_keys, BufferPool& buffers) {
     // A collision costs a mispredicted branch, and a larger table costs misses in the cache.
     constexpr std::size_t most_spare_slots = 30'000;
-    const std::size_t slots = most_keys + std::max(most_keys, std::min(3 * most_keys, most_spare_slots)) + 1;
+    const std::size_t slots =
+        most_keys + std::max(most_keys, std::min(3 * most_keys, most_spare_slots)) + 1;
     words_ = {buffers.take<double>(2 + 2 * slots), 2 + 2 * slots};
     std::fill_n(words_.numbers.get(), words_.size, 0.0);
     words_.numbers[0] = kernel::as_double(slots);
@@ -196,7 +197,8 @@ class Sweep {
       latest_.prefetch(kernel::code_of_number(x, kernel::NUMBER));
     }
     if (step + ahead < request_.rows) {
-      const double x = request_.operands[1].at(settings_.backward ? row + ahead : row - ahead).number;
+      const double x =
+          request_.operands[1].at(settings_.backward ? row + ahead : row - ahead).number;
       latest_.prefetch(kernel::code_of_number(x, kernel::NUMBER));
     }
   }
@@ -204,7 +206,8 @@ class Sweep {
   int position(Value key, int row) {
     const int top = window_.top + row * window_.top_step;
     const int end = window_.end + row * window_.end_step;
-    const int entered = settings_.backward ? std::min(end, line_.used) : std::max(line_.used - top, 0);
+    const int entered =
+        settings_.backward ? std::min(end, line_.used) : std::max(line_.used - top, 0);
     int found = is_pattern_(key) ? latest_match(key.number, entered) : latest_equal(key, entered);
     if (key.tag == Tag::blank && end > line_.used) {
       if (settings_.backward) found = end;

@@ -21,19 +21,19 @@ Part part_of(std::size_t size, BufferPool& buffers) { return {buffers.take<doubl
 template <class Number>
 Part guide_to(int first, int end, Number number, BufferPool& buffers) {
   const int buckets = end - first;
-  Part part = part_of(kernel::GUIDE_STARTS + buckets + 1, buffers);
+  Part part = part_of(kernel::KEY_GUIDE_STARTS + buckets + 1, buffers);
   double* guide = part.numbers.get();
   std::fill_n(guide, part.size, 0.0);
   if (buckets == 0) return part;
   const double scale = (buckets - 0.5) / (0.5 * number(end - 1) - 0.5 * number(first));
-  guide[kernel::GUIDE_BUCKETS] = buckets;
-  guide[kernel::GUIDE_LOW] = number(first);
-  guide[kernel::GUIDE_SCALE] = std::isfinite(scale) ? scale : 0;
+  guide[kernel::KEY_GUIDE_BUCKETS] = buckets;
+  guide[kernel::KEY_GUIDE_LOW] = number(first);
+  guide[kernel::KEY_GUIDE_SCALE] = std::isfinite(scale) ? scale : 0;
 
   // Each bucket notes where it ends, and an empty one ends where the one before it does.
-  double* starts = guide + kernel::GUIDE_STARTS;
+  double* starts = guide + kernel::KEY_GUIDE_STARTS;
   starts[0] = first;
-  for (int i = first; i < end; ++i) starts[kernel::guide_bucket(guide, number(i)) + 1] = i + 1;
+  for (int i = first; i < end; ++i) starts[kernel::key_guide_bucket(guide, number(i)) + 1] = i + 1;
   for (int b = 0; b < buckets; ++b) starts[b + 1] = std::max(starts[b + 1], starts[b]);
   return part;
 }
@@ -152,21 +152,25 @@ Index build_order(const Request& request) {
   std::size_t count = 0;
   starts[0] = 0;
   for (int kind = 0; kind < kernel::UNORDERED_KEYS; ++kind) {
-    const SortedPairs cells =
-        survey.counts[kind] > 0 ? sorted_cells(request, line, kind, survey.counts[kind]) : SortedPairs{};
+    const SortedPairs cells = survey.counts[kind] > 0
+                                  ? sorted_cells(request, line, kind, survey.counts[kind])
+                                  : SortedPairs{};
     for (int i = 0; i < survey.counts[kind]; ++i) {
-      if (i > 0 && kernel::order_in_kind(env, kind, cells.keys[i - 1], cells.keys[i]) == 0) continue;
+      if (i > 0 && kernel::order_in_kind(env, kind, cells.keys[i - 1], cells.keys[i]) == 0)
+        continue;
       entries[2 * count] = cells.keys[i];
       entries[2 * count++ + 1] = cells.payloads[i];
     }
     starts[kind + 1] = static_cast<double>(count);
   }
   sorted.size = kernel::SORTED_HEADER + 2 * count;
-  sorted.numbers[kernel::SORTED_BLANK] = kernel::find_equal(
-      env, {0, kernel::BLANK}, range, settings.axis, kernel::KEY_AS_WRITTEN, settings.backward ? 1 : 0);
+  sorted.numbers[kernel::SORTED_BLANK] =
+      kernel::find_equal(env, {0, kernel::BLANK}, range, settings.axis, kernel::KEY_AS_WRITTEN,
+                         settings.backward ? 1 : 0);
 
   Part guide = guide_to(
-      0, static_cast<int>(starts[1]), [&](std::size_t i) { return entries[2 * i]; }, request.buffers);
+      0, static_cast<int>(starts[1]), [&](std::size_t i) { return entries[2 * i]; },
+      request.buffers);
   return {{std::move(sorted), std::move(guide)}};
 }
 

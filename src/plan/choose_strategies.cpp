@@ -18,8 +18,8 @@ constexpr Rule rules[] = {
     plan_products,
     plan_deviations,
     plan_scatter,
-    // clang-format on
     index_lookups,
+    // clang-format on
 };
 
 }  // namespace

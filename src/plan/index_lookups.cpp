@@ -28,7 +28,8 @@ std::optional<NodeId> line_of(Graph& graph, NodeId table, int axis, double which
 // KEYS_IN_COLUMN or KEYS_IN_ROW, if that is what an axis comes to in every row of the group.
 int settled_axis(const Node& table, int axis) {
   const auto* range = table.as<op::Range>();
-  if (range == nullptr || axis == kernel::KEYS_IN_COLUMN || axis == kernel::KEYS_IN_ROW) return axis;
+  if (range == nullptr || axis == kernel::KEYS_IN_COLUMN || axis == kernel::KEYS_IN_ROW)
+    return axis;
   const int width = width_of(range->cells);
   const std::optional<int> height = height_of(range->cells);
   if (width == 1) return kernel::KEYS_IN_COLUMN;
@@ -50,7 +51,8 @@ class Search {
     }
     const auto* range = graph[keys_].as<op::Range>();
     is_fixed_ = graph[keys_].is_invariant;
-    is_long_column_ = range != nullptr && axis_ == kernel::KEYS_IN_COLUMN && !is_short(range->cells);
+    is_long_column_ =
+        range != nullptr && axis_ == kernel::KEYS_IN_COLUMN && !is_short(range->cells);
     if (!is_fixed_ && range->cells.top.relative) top_ = range->cells.top.index;
   }
 
@@ -72,7 +74,8 @@ class Search {
                          TagSet::number | (graph_[key_].type & TagSet::error));
     }
 
-    const NodeId table = flat(build(index::key_hash, {axis_, 0, backward, may_be_text_}, {keys_}), 0);
+    const NodeId table =
+        flat(build(index::key_hash, {axis_, 0, backward, may_be_text_}, {keys_}), 0);
     if (!may_be_text_ || reading == kernel::KEY_AS_WRITTEN) {
       return graph_.probe("probe_equal", {key_, table});
     }
@@ -94,8 +97,8 @@ class Search {
         top_ ? graph_.call("combine_sum", {graph_.add(op::Position{}), graph_.number(*top_)})
              : mode(0);
     const NodeId index = build(index::key_skips, {axis_, 0, descending, may_be_text_}, {keys_});
-    return graph_.probe("probe_sorted", {key_, keys_, mode(axis_), direction, top, flat(index, 0),
-                                         flat(index, 1)});
+    return graph_.probe("probe_sorted",
+                        {key_, keys_, mode(axis_), direction, top, flat(index, 0), flat(index, 1)});
   }
 
   // Nothing if it stays a loop.
@@ -108,7 +111,9 @@ class Search {
  private:
   bool is_once() const { return is_fixed_ && graph_[key_].is_invariant; }
   NodeId mode(double x) const { return graph_.mode(x); }
-  NodeId flat(NodeId index, int part) const { return graph_.part(index, part, op::Part::Use::flat); }
+  NodeId flat(NodeId index, int part) const {
+    return graph_.part(index, part, op::Part::Use::flat);
+  }
   NodeId build(const index::Recipe& recipe, const index::LookupSettings& settings,
                Operands operands) const {
     return graph_.add(op::Build{&recipe, settings.packed()}, std::move(operands));
@@ -134,7 +139,8 @@ std::optional<double> number_in(const Graph& graph, NodeId id) {
 NodeId item_in(Graph& graph, NodeId position, NodeId table, int axis, NodeId which) {
   if (const std::optional<double> from_one = number_in(graph, which)) {
     if (const std::optional<NodeId> line = line_of(graph, table, axis, *from_one - 1)) {
-      return graph.probe(axis == kernel::KEYS_IN_ROW ? "vector_item" : "column_item", {position, *line});
+      return graph.probe(axis == kernel::KEYS_IN_ROW ? "vector_item" : "column_item",
+                         {position, *line});
     }
   }
   return graph.probe("table_item", {position, table, graph.mode(axis), which});
@@ -182,14 +188,15 @@ std::optional<NodeId> extended_search(Graph& graph, const Operands& operands) {
   const Search search(graph, operands[0], keys, kernel::KEYS_IN_VECTOR);
   std::optional<NodeId> position;
   if (std::fabs(order) == 2) {
-    position =
-        graph.probe("find_by_halves", {operands[0], keys, graph.mode(match), graph.mode(order / 2)});
+    position = graph.probe("find_by_halves",
+                           {operands[0], keys, graph.mode(match), graph.mode(order / 2)});
   } else if (std::fabs(match) == 1) {
     position = search.nearest(match, order < 0);
   } else {
     position = search.equal(kernel::key_reading(match), order < 0);
   }
-  const bool is_vector = settled_axis(graph[keys], kernel::KEYS_IN_VECTOR) != kernel::KEYS_IN_VECTOR;
+  const bool is_vector =
+      settled_axis(graph[keys], kernel::KEYS_IN_VECTOR) != kernel::KEYS_IN_VECTOR;
   if (!position || is_vector) return position;
   return graph.probe("position_in_vector", {*position, keys});
 }

@@ -42,7 +42,8 @@ std::optional<NodeId> Lowering::indexed(const syntax::Node& call, Guard guard,
       *table, number_argument(call, 1, guard),
       call.child_count == 3 ? number_argument(call, 2, guard) : graph_.mode(wants_column ? 1 : 0)};
   // A whole row or column gives its first value, unless it is cut to the formula's own cell.
-  const bool is_cut = cells && !ast_.is_array_formula && !selects_one_value(ast_, call);
+  const bool is_cut =
+      cells && !ast_.is_array_formula && !selects_one_value(ast_, call, {{first_, direction_}});
   operands.push_back(is_cut ? own_place(cells->top, Direction::down) : graph_.mode(0));
   operands.push_back(is_cut ? own_place(cells->left, Direction::across) : graph_.mode(0));
   const NodeId item =
@@ -52,7 +53,7 @@ std::optional<NodeId> Lowering::indexed(const syntax::Node& call, Guard guard,
 
 std::optional<NodeId> Lowering::looked_up(const syntax::Node& call, Guard guard,
                                           Conversion for_list) {
-  if (!selects_one_value(ast_, call)) return std::nullopt;
+  if (!selects_one_value(ast_, call, {{first_, direction_}})) return std::nullopt;
   const std::span<const syntax::NodeId> arguments = ast_.children(call);
   const std::optional<NodeId> keys = range(arguments[1], guard, Kind::array, false);
   const std::optional<NodeId> results = range(arguments[2], guard, Kind::array, false);

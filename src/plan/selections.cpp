@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "functions/function.hpp"
+#include "plan/shape.hpp"
 
 namespace filldown::plan {
 namespace {
@@ -36,13 +37,15 @@ struct Sides {
 };
 
 // Of a reference or an array constant.
-std::optional<Sides> sides_of(const syntax::Ast& ast, syntax::NodeId id) {
+std::optional<Sides> sides_of(const syntax::Ast& ast, syntax::NodeId id,
+                              std::optional<Filling> filling) {
   const syntax::Node& node = behind_variables(ast, id);
   if (node.kind == NodeKind::array) {
     return Sides{{node.child_count / node.index - 1}, {node.index - 1}};
   }
   if (node.kind != NodeKind::reference) return std::nullopt;
-  const Reference& r = ast.references[node.index];
+  Reference r = ast.references[node.index];
+  if (filling) r = normalised(r, filling->first, filling->direction);
   return Sides{side_between(r.top, r.bottom), side_between(r.left, r.right)};
 }
 
@@ -53,8 +56,9 @@ bool is_never_zero(const syntax::Node& position) {
   return name == "MATCH" || name == "XMATCH";
 }
 
-bool index_selects_one(const syntax::Ast& ast, std::span<const syntax::NodeId> arguments) {
-  const std::optional<Sides> table = sides_of(ast, arguments[0]);
+bool index_selects_one(const syntax::Ast& ast, std::span<const syntax::NodeId> arguments,
+                       std::optional<Filling> filling) {
+  const std::optional<Sides> table = sides_of(ast, arguments[0], filling);
   if (!table) return false;
   const auto picks = [&](std::size_t i) {
     return i < arguments.size() && is_never_zero(behind_variables(ast, arguments[i]));
@@ -65,12 +69,14 @@ bool index_selects_one(const syntax::Ast& ast, std::span<const syntax::NodeId> a
 
 }  // namespace
 
-bool selects_one_value(const syntax::Ast& ast, const syntax::Node& call) {
+bool selects_one_value(const syntax::Ast& ast, const syntax::Node& call,
+                       std::optional<Filling> filling) {
   const std::span<const syntax::NodeId> arguments = ast.children(call);
-  if (std::string_view(call.function->name) == "INDEX") return index_selects_one(ast, arguments);
-  const std::optional<Sides> results = sides_of(ast, arguments[2]);
+  if (std::string_view(call.function->name) == "INDEX")
+    return index_selects_one(ast, arguments, filling);
+  const std::optional<Sides> results = sides_of(ast, arguments[2], filling);
   return results && (results->height.is_one() || results->width.is_one()) &&
-         sides_of(ast, arguments[1]) == results;
+         sides_of(ast, arguments[1], filling) == results;
 }
 
 }  // namespace filldown::plan

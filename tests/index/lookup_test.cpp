@@ -15,7 +15,8 @@ constexpr int rows = 400;
 Sheet sheet_of(std::uint64_t seed) {
   Random random(seed);
   Sheet sheet;
-  const std::vector<std::string> words = {"ab", "AB", "abc", "b", "a*", "?b", "a~*", "*z", "a.", ""};
+  const std::vector<std::string> words = {"ab", "AB",  "abc", "b",  "a*",
+                                          "?b", "a~*", "*z",  "a.", ""};
   const auto keys = [&](int count) {
     std::vector<Value> column = random_column(random, sheet, count, mixed);
     for (Value& value : column) {
@@ -28,7 +29,8 @@ Sheet sheet_of(std::uint64_t seed) {
   sheet.fill("C1", keys(300));
   sheet.fill("D1", random_column(random, sheet, 350, {.outliers = 20}));
 
-  std::vector<Value> sorted = random_column(random, sheet, 200, {.outliers = seed % 2 == 0 ? 20 : 0});
+  std::vector<Value> sorted =
+      random_column(random, sheet, 200, {.outliers = seed % 2 == 0 ? 20 : 0});
   std::ranges::sort(sorted, {}, &Value::number);
   sorted.front() = sheet.intern("title");
   sheet.fill("E1", sorted);
@@ -139,7 +141,7 @@ TEST(Lookups, IndexReadsOneCellEvenForPositionZero) {
       {"=INDEX($C$1:$E$300,G2,G3)", "read by position", true},
       {"=INDEX($C$9:$C$300,A2)", "read by position"},
       {"=INDEX($C$9:$D$300,G2)", "read by position"},
-      {"=INDEX($A$9:$AB$9,G2)", "read by position"},
+      {"=INDEX($A$1:$AB$1,G2)", "read by position"},
       {"=INDEX($C$1:C2,G2)", "read by position"},
       {"=INDEX(C1:D50,G2,1)+1", "read by position"},
       {"=INDEX({1,2;3,\"x\"},G2,G3)", "read by position"},

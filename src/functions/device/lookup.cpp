@@ -4,7 +4,7 @@ namespace filldown::kernel {
 #include "lookup/hash_probes.cl"
 #include "lookup/lookups.cl"
 #include "lookup/order_probes.cl"
-}
+}  // namespace filldown::kernel
 
 namespace filldown::functions {
 namespace {
