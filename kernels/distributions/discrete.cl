@@ -25,7 +25,8 @@ LARGE_FN Result binom_dist_range(double trials, double p, double fewest, double 
   const double n = floor(trials);
   const double first = floor(fewest);
   const double last = is_left_out(most) ? first : floor(most);
-  if (first < 0 || first > last || last > n || !is_count(n) || !is_probability(p)) return error(NUM);
+  if (first < 0 || first > last || last > n || !is_count(n) || !is_probability(p))
+    return error(NUM);
   // The tails on either side of a narrow range would cancel.
   if (last - first < 64) {
     double sum = 0;

@@ -68,7 +68,8 @@ LARGE_FN Wide natural_quantile(Shapes shapes, double p, bool of_upper) {
     const Correction next = quantile_correction(tail, upper, log_wanted);
     const double size = fabs(next.step);
     const bool rises = next.step > 0;
-    const bool settled = greater(size, fabs(next.miss)) < 1e-6 || lesser(size, fabs(next.miss)) < 1e-15;
+    const bool settled =
+        greater(size, fabs(next.miss)) < 1e-6 || lesser(size, fabs(next.miss)) < 1e-15;
     // Past these bounds the line is straight, so one step is exact.
     if (settled || w == (rises ? most : least)) return wide_sum(wide_log_of(w), wide(next.step, 0));
 

@@ -45,7 +45,8 @@ LARGE_FN Wide log_factorial(double a) {
   return wide_sum(base, log_of_wide(product));
 }
 
-// log(a!) - stirling_head(a), for a >= 0: what is left of a factorial once its powers have cancelled.
+// log(a!) - stirling_head(a), for a >= 0: what is left of a factorial once its powers have
+// cancelled.
 LARGE_FN Wide stirling_rest(double a) {
   return a >= 10 ? stirling_series(a) : wide_difference(log_factorial(a), stirling_head(a));
 }

@@ -44,7 +44,8 @@ constexpr Function rows[] = {
 
     scalar<kernel::beta_dist>("BETA.DIST", {x, alpha, beta, cumulative, from, to},
                               "Beta distribution"),
-    scalar<kernel::legacy_beta_dist>("BETADIST", {x, alpha, beta, from, to, cumulative.otherwise(1)},
+    scalar<kernel::legacy_beta_dist>("BETADIST",
+                                     {x, alpha, beta, from, to, cumulative.otherwise(1)},
                                      "Beta distribution function"),
     scalar<kernel::beta_inv>("BETA.INV", {probability, alpha, beta, from, to},
                              "Inverse of the beta distribution")

@@ -21,8 +21,9 @@ constexpr Function rows[] = {
         {trials, chance, successes, number("number_s2").otherwise(kernel::left_out[0])},
         "Binomial probability of a range of successes")
         .also("B"),
-    scalar<kernel::binom_inv>("BINOM.INV", {trials, chance, number("alpha")},
-                              "The fewest successes at which the binomial distribution reaches alpha")
+    scalar<kernel::binom_inv>(
+        "BINOM.INV", {trials, chance, number("alpha")},
+        "The fewest successes at which the binomial distribution reaches alpha")
         .also("CRITBINOM"),
     scalar<kernel::negbinom_dist>("NEGBINOM.DIST",
                                   {number("number_f"), successes, chance, cumulative.otherwise(0)},
@@ -32,10 +33,11 @@ constexpr Function rows[] = {
                                  {number("x"), number("mean"), cumulative.otherwise(1)},
                                  "Poisson distribution")
         .also("POISSON"),
-    scalar<kernel::hypgeom_dist>("HYPGEOM.DIST",
-                                 {number("sample_s"), number("number_sample"), number("population_s"),
-                                  number("number_pop"), cumulative.otherwise(0)},
-                                 "Hypergeometric distribution")
+    scalar<kernel::hypgeom_dist>(
+        "HYPGEOM.DIST",
+        {number("sample_s"), number("number_sample"), number("population_s"), number("number_pop"),
+         cumulative.otherwise(0)},
+        "Hypergeometric distribution")
         .also("HYPGEOMDIST"),
 };
 
