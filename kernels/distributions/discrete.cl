@@ -24,7 +24,7 @@ FN Result binom_dist(double successes, double trials, double p, double cumulativ
 LARGE_FN Result binom_dist_range(double trials, double p, double fewest, double most) {
   const double n = floor(trials);
   const double first = floor(fewest);
-  const double last = is_left_out(most) ? first : floor(most);
+  const double last = is_omitted(most) ? first : floor(most);
   if (first < 0 || first > last || last > n || !is_count(n) || !is_probability(p))
     return error(NUM);
   // The tails on either side of a narrow range would cancel.

@@ -3,9 +3,9 @@
 #include "math/error_function.cl"
 
 // The fallback of an optional argument whose absence no ordinary number can stand for.
-TABLE double left_out[1] = {-0x1.fffffffffffffp1023};
+TABLE double omitted_argument[1] = {-0x1.fffffffffffffp1023};
 
-FN bool is_left_out(double x) { return x == left_out[0]; }
+FN bool is_omitted(double x) { return x == omitted_argument[0]; }
 
 FN Wide z_score(Wide x, double mean, double deviation) {
   return wide_quotient(wide_sum(x, wide(-mean, 0)), wide(deviation, 0));
@@ -64,19 +64,9 @@ FN Result confidence_norm(double alpha, double deviation, double size) {
                 -probit(0.5 * alpha) * deviation / sqrt(fabs(trunc(size))));
 }
 
-FN Result fisher(double x) {
-  const double size = fabs(x);
-  return unless(size >= 1, NUM, copysign(0.5 * log1p_of(2 * size / (1 - size)), x));
-}
-
-FN double fisher_inverse(double y) {
-  const double excess = expm1_of(2 * lesser(fabs(y), 20));
-  return copysign(excess / (excess + 2), y);
-}
-
 FN double erf_between(double lower, double upper) {
-  const double from = is_left_out(upper) ? 0 : lower;
-  const double to = is_left_out(upper) ? lower : upper;
+  const double from = is_omitted(upper) ? 0 : lower;
+  const double to = is_omitted(upper) ? lower : upper;
   // Far out on one side both values of erf round to 1, and only their complements differ.
   const double side = copysign(1.0, to);
   const bool far_out = lesser(side * from, side * to) > 0.5;

@@ -80,11 +80,11 @@ LARGE_FN Result f_test(Env env, Range first, Range second) {
 LARGE_FN Result z_test(Env env, Range sample, double x, double sigma) {
   const Spread spread = spread_of(env, list_of(&sample));
   if (spread.error) return error(spread.error);
-  if (!is_left_out(sigma) && sigma <= 0) return error(NUM);
+  if (!is_omitted(sigma) && sigma <= 0) return error(NUM);
   if (spread.count < 2 && is_open_formula(env)) return error(DIV0);
   if (spread.count == 0) return error(NA);
-  if (is_left_out(sigma) && spread.squares == 0) return error(DIV0);
-  const double deviation = is_left_out(sigma) ? sqrt(spread.squares / (spread.count - 1)) : sigma;
+  if (is_omitted(sigma) && spread.squares == 0) return error(DIV0);
+  const double deviation = is_omitted(sigma) ? sqrt(spread.squares / (spread.count - 1)) : sigma;
   return number(normal_cdf((x - spread.mean) / deviation * sqrt(spread.count)));
 }
 
@@ -112,7 +112,7 @@ LARGE_FN Result chisq_test(Env env, Range actual, Range expected) {
 LARGE_FN Result probability_between(Env env, Range xs, Range chances, double lower, double upper) {
   const Code code = pairing_error(xs, chances);
   if (code) return error(code);
-  const double limit = is_left_out(upper) ? lower : upper;
+  const double limit = is_omitted(upper) ? lower : upper;
   const double from = is_open_formula(env) ? lesser(lower, limit) : lower;
   const double to = is_open_formula(env) ? greater(lower, limit) : limit;
   const Code invalid = is_open_formula(env) ? VALUE : NUM;

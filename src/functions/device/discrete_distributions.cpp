@@ -18,7 +18,7 @@ constexpr Function rows[] = {
         .also("BINOMDIST"),
     scalar<kernel::binom_dist_range>(
         "BINOM.DIST.RANGE",
-        {trials, chance, successes, number("number_s2").otherwise(kernel::left_out[0])},
+        {trials, chance, successes, number("number_s2").otherwise(kernel::omitted_argument[0])},
         "Binomial probability of a range of successes")
         .also("B"),
     scalar<kernel::binom_inv>(

@@ -2,7 +2,8 @@
 
 namespace filldown::kernel {
 #include "distributions/normal.cl"
-}
+#include "math/hyperbolic.cl"
+}  // namespace filldown::kernel
 
 namespace filldown::functions {
 namespace {
@@ -44,12 +45,12 @@ constexpr Function rows[] = {
                                     {number("alpha"), number("standard_dev"), number("size")},
                                     "Half the width of a normal confidence interval for a mean")
         .also("CONFIDENCE"),
-    scalar<kernel::fisher>("FISHER", {number("x")}, "Fisher transformation"),
-    scalar<kernel::fisher_inverse>("FISHERINV", {number("y")},
-                                   "Inverse of the Fisher transformation"),
+    scalar<kernel::atanh_of>("FISHER", {number("x")}, "Fisher transformation"),
+    scalar<kernel::tanh_of>("FISHERINV", {number("y")}, "Inverse of the Fisher transformation"),
     scalar<kernel::erf_between>(
         "ERF",
-        {strict_number("lower_limit"), strict_number("upper_limit").otherwise(kernel::left_out[0])},
+        {strict_number("lower_limit"),
+         strict_number("upper_limit").otherwise(kernel::omitted_argument[0])},
         "Error function, up to a limit or between two"),
     scalar<kernel::erf_of>("ERF.PRECISE", {strict_number("x")}, "Error function"),
     scalar<kernel::erfc_of>("ERFC", {strict_number("x")}, "Complementary error function")

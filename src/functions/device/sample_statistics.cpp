@@ -29,7 +29,8 @@ constexpr Function rows[] = {
                            "The two-tailed p-value of the F test for equal variances")
         .also("FTEST"),
     scalar<kernel::z_test>(
-        "Z.TEST", {array("array"), number("x"), number("sigma").otherwise(kernel::left_out[0])},
+        "Z.TEST",
+        {array("array"), number("x"), number("sigma").otherwise(kernel::omitted_argument[0])},
         "The one-tailed p-value of the z test")
         .also("ZTEST"),
     scalar<kernel::chisq_test>("CHISQ.TEST", {array("actual_range"), array("expected_range")},
@@ -38,7 +39,7 @@ constexpr Function rows[] = {
     scalar<kernel::probability_between>(
         "PROB",
         {array("x_range"), array("prob_range"), number("lower_limit"),
-         number("upper_limit").otherwise(kernel::left_out[0])},
+         number("upper_limit").otherwise(kernel::omitted_argument[0])},
         "The probability of the values between two limits"),
 };
 
