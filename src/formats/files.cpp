@@ -5,6 +5,7 @@
 #include "formats/csv.hpp"
 #include "formats/io/input_file.hpp"
 #include "formats/io/zip_reader.hpp"
+#include "formats/ods/ods.hpp"
 #include "formats/source_file.hpp"
 #include "formats/xlsx/xlsx.hpp"
 #include "workbook/state.hpp"
@@ -36,18 +37,22 @@ Diagnostic describe_compound_file(const InputFile& file) {
 OpenedFile open_package(const InputFile& file, workbook::Model& model) {
   auto archive = ZipReader::open(file, max_unpacked_bytes);
   if (!archive) return archive.diagnostic();
-  if (archive->contains("content.xml")) return unsupported("OpenDocument files cannot be read");
+  if (archive->contains("content.xml") || archive->contains("META-INF/manifest.xml")) {
+    return ods::open(std::move(*archive), model);
+  }
   return xlsx::open(std::move(*archive), model);
 }
 
 OpenedFile open_file(const std::string& path, workbook::Model& model) {
-  const auto file = InputFile::open(path);
+  auto file = InputFile::open(path);
   if (!file) return file.diagnostic();
   if (file->size() == 0) return Diagnostic{.message = "the file is empty"};
   std::string start(8, '\0');
   if (const auto size = file->stream()->read(start); !size) return size.diagnostic();
   if (start.starts_with("PK")) return open_package(*file, model);
   if (start.starts_with("\xD0\xCF\x11\xE0")) return describe_compound_file(*file);
+  if (start.starts_with('<') || start.starts_with("\xEF\xBB\xBF<"))
+    return ods::open(std::move(*file), model);
   return Diagnostic{.message = "this is not a workbook in a format that Filldown reads"};
 }
 

@@ -1,0 +1,128 @@
+#include "formats/ods/cell_writer.hpp"
+
+#include "formats/io/splicer.hpp"
+#include "formats/io/text.hpp"
+
+namespace filldown::formats::ods {
+namespace {
+
+/// XML cannot hold control characters, U+FFFE or U+FFFF, and OpenDocument has no escape for them.
+std::string storable(std::string_view text) {
+  std::string kept;
+  while (!text.empty()) {
+    const auto c = static_cast<unsigned char>(text.front());
+    const bool is_control = c < ' ' && c != '\t' && c != '\n' && c != '\r';
+    const bool is_no_character =
+        text.starts_with("\xEF\xBF\xBE") || text.starts_with("\xEF\xBF\xBF");
+    kept += is_control || is_no_character ? "\xEF\xBF\xBD" : text.substr(0, 1);
+    text.remove_prefix(is_no_character ? 3 : 1);
+  }
+  return kept;
+}
+
+}  // namespace
+
+CellWriter::CellWriter(const workbook::Model& model, const Prefixes& prefixes, std::string& out)
+    : model_(model),
+      prefixes_(prefixes),
+      out_(out),
+      type_(prefixes.office + "value-type"),
+      own_type_((prefixes.calcext.empty() ? "calcext:" : prefixes.calcext) + "value-type"),
+      value_(prefixes.office + "value"),
+      date_(prefixes.office + "date-value"),
+      time_(prefixes.office + "time-value"),
+      boolean_(prefixes.office + "boolean-value"),
+      string_(prefixes.office + "string-value"),
+      repeats_(prefixes.table + "number-columns-repeated"),
+      formula_(prefixes.table + "formula"),
+      rows_spanned_(prefixes.table + "number-matrix-rows-spanned"),
+      columns_spanned_(prefixes.table + "number-matrix-columns-spanned") {}
+
+void CellWriter::attribute(std::string_view name, std::string_view value) {
+  out_.append(" ").append(name).append("=\"");
+  append_xml_escaped(out_, value);
+  out_ += '"';
+}
+
+void CellWriter::write(Cell cell, const CellLayout& layout, std::string_view row) {
+  const workbook::CellState state = model_.state(cell);
+  const std::string_view tag = layout.start_tag.in(row);
+  const auto if_edited = [&](std::string_view name) { return state.edited ? name : ""; };
+  append_open_tag(
+      out_, tag,
+      {type_, own_type_, value_, date_, time_, boolean_, string_, repeats_, rows_spanned_,
+       columns_spanned_, "xmlns:calcext", if_edited(formula_), if_edited("xmlns:msoxl")});
+  if (state.role == workbook::CellState::Role::formula) write_formula(cell, state.edited);
+  const std::string shown = write_value(state.value, layout.number_type);
+  out_ += '>';
+  out_ += Extent{layout.start_tag.end, layout.paragraphs.begin}.in(row);
+  if (state.value.tag != Tag::blank) write_paragraphs(shown);
+  out_ += Extent{layout.paragraphs.end, layout.end_tag.begin}.in(row);
+  out_.append("</").append(tag.substr(1, tag.find_first_of(" \t\r\n/>") - 1)).append(">");
+}
+
+// A formula that the user set stays in Excel's notation, under the namespace that says so.
+void CellWriter::write_formula(Cell cell, bool is_new) {
+  if (is_new) {
+    attribute("xmlns:msoxl", "http://schemas.microsoft.com/office/excel/formula");
+    attribute(formula_, "msoxl:=" + storable(model_.formula(cell)->text));
+  }
+  if (const std::optional<workbook::ArrayFormula> array = model_.array(cell)) {
+    attribute(columns_spanned_, std::to_string(array->area.columns));
+    attribute(rows_spanned_, std::to_string(array->area.rows));
+  }
+}
+
+std::string CellWriter::write_value(Value value, const char* number_type) {
+  std::string shown;
+  std::string_view type = "string";
+  switch (value.tag) {
+    case Tag::blank: return shown;
+    case Tag::number:
+      type = number_type;
+      append_number(shown, value.number);
+      attribute(value_, shown);
+      break;
+    case Tag::boolean:
+      type = "boolean";
+      shown = value.number != 0 ? "TRUE" : "FALSE";
+      attribute(boolean_, value.number != 0 ? "true" : "false");
+      break;
+    case Tag::text:
+      shown = storable(model_.text(value));
+      attribute(string_, shown);
+      break;
+    case Tag::error:
+      shown = to_string(value.error());
+      attribute(string_, "");
+      break;
+  }
+  attribute(type_, type);
+  const bool is_error = value.tag == Tag::error;
+  if (is_error && prefixes_.calcext.empty()) attribute("xmlns:calcext", calcext_namespace);
+  if (is_error || !prefixes_.calcext.empty()) attribute(own_type_, is_error ? "error" : type);
+  return shown;
+}
+
+// A reader drops a space at the start of a paragraph, or after another.
+void CellWriter::write_paragraphs(std::string_view text) {
+  const std::string& prefix = prefixes_.text;
+  out_ += '<' + prefix + "p>";
+  for (bool after_letter = false; !text.empty();) {
+    const std::size_t plain = std::min(text.find_first_of(" \t\n"), text.size());
+    if (plain > 0) {
+      append_xml_escaped(out_, text.substr(0, plain));
+    } else if (text.front() == '\n') {
+      out_ += "</" + prefix + "p><" + prefix + "p>";
+    } else if (text.front() == ' ' && after_letter) {
+      out_ += ' ';
+    } else {
+      out_ += '<' + prefix + (text.front() == ' ' ? "s/>" : "tab/>");
+    }
+    after_letter = plain > 0;
+    text.remove_prefix(std::max<std::size_t>(plain, 1));
+  }
+  out_ += "</" + prefix + "p>";
+}
+
+}  // namespace filldown::formats::ods

@@ -1,0 +1,275 @@
+#include "formats/ods/content_reader.hpp"
+
+#include <cmath>
+
+#include "formats/io/text.hpp"
+#include "formats/ods/table_walker.hpp"
+
+namespace filldown::formats::ods {
+namespace {
+
+/// Repeats let a few bytes stand for billions of cells, or of spaces.
+constexpr std::int64_t max_repeated_cells = std::int64_t{1} << 24;
+constexpr std::size_t max_repeated_spaces = std::size_t{1} << 26;
+
+/// An xsd:duration of days and less, such as PT36H30M, in days.
+std::optional<double> parse_duration(std::string_view text) {
+  const double sign = text.starts_with('-') ? -1 : 1;
+  if (sign < 0) text.remove_prefix(1);
+  if (!text.starts_with('P')) return {};
+  double seconds = 0;
+  for (text.remove_prefix(1); !text.empty();) {
+    if (text.starts_with('T')) text.remove_prefix(1);
+    const std::size_t end = text.find_first_of("DHMS");
+    const auto count =
+        end != std::string_view::npos ? parse_number(text.substr(0, end)) : std::nullopt;
+    if (!count) return {};
+    seconds += *count * (text[end] == 'D'   ? 86400
+                         : text[end] == 'H' ? 3600
+                         : text[end] == 'M' ? 60
+                                            : 1);
+    text.remove_prefix(end + 1);
+  }
+  return sign * seconds / 86400;
+}
+
+class ContentReader final : public TableWalker {
+ public:
+  explicit ContentReader(workbook::Model& model) : model_(model) { model_.set_dialect(dialect_); }
+
+  Failure finish() {
+    if (!has_spreadsheet()) return Diagnostic{.message = "this document is not a spreadsheet"};
+    // Only now are all sheets known.
+    for (auto& [name, base_address] : names_) {
+      const Expected<Tokens> base =
+          parse('[' + base_address + ']',
+                {.notation = Notation::open_formula, .resolver = &model_.resolver()});
+      if (const auto* cell =
+              base && base->size() == 1 ? std::get_if<Reference>(&base->front().item) : nullptr) {
+        name.base = {std::max(0, cell->sheet), cell->top.index, cell->left.index};
+      }
+      model_.add_name(std::move(name));
+    }
+    return {};
+  }
+
+ private:
+  enum class Holds : std::uint8_t { nothing, value, text, error };
+
+  void start_sheet(const XmlElement& element) override {
+    model_.add_sheet(std::string(element.get("name")));
+  }
+
+  void start_row(const XmlElement& element) override {
+    const std::string_view visibility = element.get("visibility");
+    const int rows = std::min(here().rows, max_rows - here().row);
+    if (rows == 0 || (visibility != "collapse" && visibility != "filter")) return;
+    model_.set_row_state(
+        here().sheet, here().row, rows,
+        visibility == "filter" ? Resolver::RowState::filtered : Resolver::RowState::hidden);
+  }
+
+  void start_cell(const XmlElement& element) override {
+    text_.clear();
+    paragraphs_ = 0;
+    formula_ = element.get("formula");
+    matrix_ = {};
+    if (!formula_.empty() && element.find("number-matrix-rows-spanned")) {
+      matrix_ = {
+          here().sheet, here().row, here().column,
+          count_in(element, "number-matrix-rows-spanned", std::max(1, max_rows - here().row)),
+          count_in(element, "number-matrix-columns-spanned",
+                   std::max(1, max_columns - here().column))};
+    }
+    // There are two attributes of this name: OpenDocument's, and LibreOffice's, which knows errors.
+    std::string_view type;
+    for (const char** attribute = element.attributes; *attribute != nullptr; attribute += 2) {
+      if (XmlName(*attribute).local == "value-type" && type != "error") type = attribute[1];
+    }
+    read_value(element, type);
+  }
+
+  void read_value(const XmlElement& element, std::string_view type) {
+    holds_ = Holds::value;
+    std::optional<double> number;
+    if (type == "float" || type == "percentage" || type == "currency") {
+      number = parse_number(element.get("value"));
+    } else if (type == "date") {
+      number = parse_date_time(element.get("date-value"), dialect_.epoch);
+    } else if (type == "time") {
+      number = parse_duration(element.get("time-value"));
+    } else if (type == "boolean") {
+      value_ = Value::of_boolean(element.flag("boolean-value"));
+      return;
+    } else if (const std::string_view text = element.get("string-value");
+               !text.empty() && type != "error") {
+      value_ = model_.intern(text);
+      return;
+    } else {
+      holds_ = type == "error" ? Holds::error : type == "string" ? Holds::text : Holds::nothing;
+      return;
+    }
+    if (!number && formula_.empty()) {
+      fail(damaged("a cell in row " + std::to_string(here().row + 1) + " of " +
+                   model_.sheet_name(here().sheet) + " has no valid " + std::string(type) +
+                   " value"));
+    }
+    value_ =
+        number && std::isfinite(*number) ? Value::of_number(*number) : Value::of_error(Error::num);
+  }
+
+  void start_paragraph() override {
+    if (paragraphs_++ > 0) text_ += '\n';
+    in_paragraph_ = true;
+    capture_text(&text_);
+  }
+
+  void end_paragraph() override {
+    in_paragraph_ = false;
+    capture_text(nullptr);
+  }
+
+  Value cell_value() {
+    // Older programs mark an error only by what the cell shows. Err:502 is one of LibreOffice's
+    // own.
+    const bool may_be_error = holds_ == Holds::error || !formula_.empty();
+    if (const auto error = may_be_error ? parse_error(text_) : std::nullopt)
+      return Value::of_error(*error);
+    if (holds_ == Holds::error) return Value::of_error(Error::value);
+    if (holds_ == Holds::value) return value_;
+    return holds_ == Holds::text || !text_.empty() ? model_.intern(text_) : Value{};
+  }
+
+  void end_cell() override {
+    const Value value = cell_value();
+    if (value.tag == Tag::blank && formula_.empty()) return;
+    const Area& area = here();
+    if (area.row + area.rows > max_rows || area.column + area.columns > max_columns) {
+      return fail(past_limit("a cell lies past row 1,048,576 or column XFD"));
+    }
+    repeated_cells_ += std::int64_t{area.rows} * area.columns - 1;
+    if (repeated_cells_ > max_repeated_cells) {
+      return fail(past_limit("repeated rows and columns fill more than 16,777,216 cells"));
+    }
+    for (int row = area.row; row < area.row + area.rows; ++row) {
+      for (int column = area.column; column < area.column + area.columns; ++column) {
+        model_.load_value({area.sheet, row, column}, value);
+        if (!formula_.empty()) load_formula({area.sheet, row, column});
+      }
+    }
+  }
+
+  void load_formula(Cell cell) {
+    const workbook::FormulaText formula = formula_in(formula_);
+    const workbook::FormulaId id = model_.define_formula(cell, formula.text, formula.notation);
+    if (matrix_.rows == 0) return model_.load_formula(cell, id);
+    const bool is_first = cell.row == matrix_.row && cell.column == matrix_.column;
+    model_.load_array({is_first ? matrix_ : Area{cell.sheet, cell.row, cell.column, 1, 1}, id});
+  }
+
+  /// A prefix before the `=` names the syntax.
+  workbook::FormulaText formula_in(std::string_view text) const {
+    const std::size_t colon = text.find(":=");
+    const bool has_prefix = colon != std::string_view::npos && text.find_first_of("=[(\"") > colon;
+    const bool is_excel =
+        has_prefix && namespace_of(text.substr(0, colon + 1)).ends_with("/excel/formula");
+    return {std::string(text.substr(has_prefix ? colon + 1 : 0)),
+            is_excel ? Notation::a1 : Notation::open_formula};
+  }
+
+  void start_other(const XmlElement& element) override {
+    const std::string_view name = element.name.local;
+    if (in_paragraph_) return add_white_space(element);
+    if (name == "calculation-settings" || name == "null-date") return read_settings(element);
+    if (name == "iteration") {
+      model_.set_iteration({element.get("status") == "enable",
+                            element.find("steps") ? count_in(element, "steps", 32'767) : 100,
+                            parse_number(element.get("maximum-difference")).value_or(0.001)});
+    } else if (name == "named-expression") {
+      add_name(element, formula_in(element.get("expression")));
+    } else if (name == "named-range" || name == "database-range") {
+      add_name(element, range_in(element));
+    }
+  }
+
+  /// The address of a database range is absolute, though it is written without `$`.
+  static workbook::FormulaText range_in(const XmlElement& element) {
+    std::string text = "[" + std::string(element.get("cell-range-address"));
+    bool quoted = false;
+    char last = '\0';
+    for (const char c : element.get("target-range-address")) {
+      quoted ^= c == '\'';
+      const auto is_digit = [](char x) { return x >= '0' && x <= '9'; };
+      const bool in_cell = !quoted && text.find_last_of(".:[") == text.rfind('.');
+      if (in_cell && c != '$' && last != '$' && (last == '.' || (is_digit(c) && !is_digit(last))))
+        text += '$';
+      text += last = c;
+    }
+    return {text + "]", Notation::open_formula};
+  }
+
+  void add_name(const XmlElement& element, workbook::FormulaText definition) {
+    names_.emplace_back(
+        workbook::DefinedName{std::string(element.get("name")),
+                              in_sheet() ? here().sheet : workbook::DefinedName::global,
+                              std::move(definition)},
+        element.get("base-cell-address"));
+  }
+
+  void add_white_space(const XmlElement& element) {
+    if (element.name.local == "tab") text_ += '\t';
+    if (element.name.local == "line-break") text_ += '\n';
+    if (element.name.local != "s") return;
+    const auto count = static_cast<std::size_t>(count_in(element, "c", 1 << 16));
+    repeated_spaces_ += count - 1;
+    if (repeated_spaces_ > max_repeated_spaces)
+      return fail(past_limit("texts repeat more than 64 MiB of spaces"));
+    text_.append(count, ' ');
+  }
+
+  void read_settings(const XmlElement& element) {
+    if (element.name.local == "null-date") {
+      const std::string_view date = element.find("date-value").value_or("1899-12-30").substr(0, 10);
+      if (date == "1900-01-01") {
+        dialect_.epoch = Dialect::Epoch::from_1900_01_01;
+      } else if (date == "1904-01-01") {
+        dialect_.epoch = Dialect::Epoch::from_1904_01_01;
+      } else if (date != "1899-12-30") {
+        fail(unsupported("dates count from " + std::string(date) + ", which Filldown cannot do"));
+      }
+    } else {
+      dialect_.case_sensitive = element.flag("case-sensitive", true);
+      dialect_.match_whole_cell = element.flag("search-criteria-must-apply-to-whole-cell", true);
+      if (!element.flag("use-regular-expressions", true))
+        dialect_.patterns = Dialect::Patterns::none;
+      if (element.flag("use-wildcards")) dialect_.patterns = Dialect::Patterns::wildcards;
+    }
+    model_.set_dialect(dialect_);
+  }
+
+  workbook::Model& model_;
+  Dialect dialect_ = Dialect::open_document();
+  /// Each with the address of its base cell.
+  std::vector<std::pair<workbook::DefinedName, std::string>> names_;
+  std::int64_t repeated_cells_ = 0;
+  std::size_t repeated_spaces_ = 0;
+
+  // The open cell.
+  Holds holds_ = Holds::nothing;
+  Value value_;
+  std::string text_;
+  std::string formula_;
+  Area matrix_;
+  int paragraphs_ = 0;
+  bool in_paragraph_ = false;
+};
+
+}  // namespace
+
+Failure read_content(ByteSource& source, const std::string& part, workbook::Model& model) {
+  ContentReader reader(model);
+  if (auto failure = reader.read(source, part)) return failure;
+  return reader.finish();
+}
+
+}  // namespace filldown::formats::ods

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "formats/io/byte_source.hpp"
+#include "formats/io/failure.hpp"
+#include "workbook/model.hpp"
+
+namespace filldown::formats::ods {
+
+/// Loads a package's content.xml, or a flat file. `part` names it in messages.
+[[nodiscard]] Failure read_content(ByteSource& source, const std::string& part,
+                                   workbook::Model& model);
+
+}  // namespace filldown::formats::ods

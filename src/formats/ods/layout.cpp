@@ -1,0 +1,96 @@
+#include "formats/ods/layout.hpp"
+
+#include <algorithm>
+
+#include "formats/ods/table_walker.hpp"
+
+namespace filldown::formats::ods {
+namespace {
+
+class LayoutReader final : public TableWalker {
+ public:
+  explicit LayoutReader(const std::vector<std::vector<Cell>>& changed) : changed_(changed) {}
+
+  Layout layout;
+
+ private:
+  Extent tag_in_row() const {
+    return {static_cast<std::uint32_t>(tag().begin - row_->whole.begin),
+            static_cast<std::uint32_t>(tag().end - row_->whole.begin)};
+  }
+
+  void start_sheet(const XmlElement& /*element*/) override { layout.sheets.emplace_back(); }
+
+  void start_row(const XmlElement& /*element*/) override {
+    if (here().sheet >= std::ssize(changed_)) return;
+    const std::vector<Cell>& cells = changed_[here().sheet];
+    const auto next = std::ranges::lower_bound(cells, here().row, {}, &Cell::row);
+    if (next == cells.end() || next->row >= here().row + here().rows) return;
+    row_ = &layout.sheets.back().rows.emplace_back(RowLayout{here().row, here().rows, tag()});
+    row_->start_tag_end = tag_in_row().end;
+  }
+
+  void end_row() override {
+    if (row_ != nullptr) row_->whole.end = tag().end;
+    row_ = nullptr;
+    layout.sheets.back().row_count = here().row + here().rows;
+    layout.sheets.back().end = tag().end;
+  }
+
+  void start_cell(const XmlElement& element) override {
+    if (row_ == nullptr) return;
+    CellLayout& cell = row_->cells.emplace_back(CellLayout{here().columns, tag_in_row()});
+    for (const char* type : {"percentage", "currency"}) {
+      if (element.get("value-type") == type) cell.number_type = type;
+    }
+  }
+
+  void start_paragraph() override {
+    if (row_ != nullptr && row_->cells.back().paragraphs.begin == 0) {
+      row_->cells.back().paragraphs.begin = tag_in_row().begin;
+    }
+  }
+
+  void end_paragraph() override {
+    if (row_ != nullptr) row_->cells.back().paragraphs.end = tag_in_row().end;
+  }
+
+  void end_cell() override {
+    if (row_ == nullptr) return;
+    CellLayout& cell = row_->cells.back();
+    cell.end_tag = tag_in_row();
+    if (cell.paragraphs.begin == 0) cell.paragraphs = {cell.end_tag.begin, cell.end_tag.begin};
+  }
+
+  void start_other(const XmlElement& element) override {
+    if (element.depth != 1) return;
+    for (const char** attribute = element.attributes; *attribute != nullptr; attribute += 2) {
+      const XmlName name(*attribute);
+      const std::string_view uri = attribute[1];
+      if (name.prefix != "xmlns:") continue;
+      const std::string prefix = std::string(name.local) + ':';
+      if (uri.ends_with("opendocument:xmlns:office:1.0")) layout.prefixes.office = prefix;
+      if (uri.ends_with("opendocument:xmlns:table:1.0")) layout.prefixes.table = prefix;
+      if (uri.ends_with("opendocument:xmlns:text:1.0")) layout.prefixes.text = prefix;
+      if (uri == calcext_namespace) layout.prefixes.calcext = prefix;
+    }
+  }
+
+  const std::vector<std::vector<Cell>>& changed_;
+  /// The open row, if it holds a changed cell.
+  RowLayout* row_ = nullptr;
+};
+
+}  // namespace
+
+Expected<Layout> find_layout(ByteSource& source, const std::vector<std::vector<Cell>>& changed) {
+  LayoutReader reader(changed);
+  if (auto failure = reader.read(source, "the document")) return *failure;
+  if (!reader.is_utf8()) return unsupported("the document is not in UTF-8, and cannot be changed");
+  if (reader.layout.sheets.size() != changed.size()) {
+    return unsupported("a sheet that was added cannot be saved");
+  }
+  return std::move(reader.layout);
+}
+
+}  // namespace filldown::formats::ods

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "filldown/value.hpp"
+#include "formats/io/xml_reader.hpp"
+
+namespace filldown::formats::ods {
+
+/// Finds the sheets, rows and cells of a document, and counts their repeats.
+class TableWalker : public XmlReader {
+ protected:
+  virtual void start_sheet(const XmlElement& element) = 0;
+  virtual void start_row(const XmlElement& element) = 0;
+  virtual void end_row() {}
+  virtual void start_cell(const XmlElement& element) = 0;
+  virtual void end_cell() = 0;
+  /// A paragraph of the cell itself, as opposed to one of its comment.
+  virtual void start_paragraph() = 0;
+  virtual void end_paragraph() = 0;
+  /// Any other element.
+  virtual void start_other(const XmlElement& element) = 0;
+  virtual void end_other() {}
+
+  /// The cells that the open row and cell stand for. They may lie a little past the sheet.
+  const Area& here() const { return here_; }
+  bool in_sheet() const { return sheet_depth_ != 0; }
+  bool has_spreadsheet() const { return spreadsheet_depth_ != 0; }
+
+ private:
+  void start_element(const XmlElement& element) final;
+  void end_element(const XmlName& name) final;
+
+  Area here_ = {.sheet = -1};
+  // Of the open elements; 0 if there is none.
+  std::size_t spreadsheet_depth_ = 0;
+  std::size_t sheet_depth_ = 0;
+  std::size_t row_parent_depth_ = 0;
+  std::size_t row_depth_ = 0;
+  std::size_t cell_depth_ = 0;
+};
+
+/// An attribute that counts something, held between 1 and `most`.
+std::int32_t count_in(const XmlElement& element, std::string_view attribute, std::int32_t most);
+
+}  // namespace filldown::formats::ods
