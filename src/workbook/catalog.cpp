@@ -2,6 +2,8 @@
 
 #include <utf8proc.h>
 
+#include "workbook/shown_formula.hpp"
+
 namespace filldown::workbook {
 namespace {
 
@@ -110,8 +112,17 @@ Resolver::RowState Catalog::row_state(std::int32_t sheet, std::int32_t row) cons
 
 std::optional<std::string> Catalog::formula_text(Cell cell) const {
   const Run* run = formulas_.find(cell);
-  if (!run || run->part == Part::spilled) return {};
-  return '=' + formulas_.text(run->formula, cell);
+  if (!run) return {};
+  // All cells of a fixed array formula show it, in braces.
+  Cell anchor = cell;
+  if (run->part == Part::spilled) {
+    anchor = formulas_.anchor_of(cell);
+    run = formulas_.find(anchor);
+    if (run->part != Part::fixed_anchor) return {};
+  }
+  const std::string text =
+      shown_formula(formulas_.text(run->formula, anchor), formulas_[run->formula].notation);
+  return run->part == Part::fixed_anchor ? '{' + text + '}' : text;
 }
 
 bool Catalog::is_subtotal(Cell cell) const {

@@ -115,6 +115,17 @@ const Run* Formulas::find(Cell cell) const {
   return run != runs->end() && run->row <= cell.row ? &*run : nullptr;
 }
 
+Cell Formulas::anchor_of(Cell cell) const {
+  for (auto entry = array_areas_.upper_bound(cell); entry != array_areas_.begin();) {
+    const auto& [anchor, area] = *--entry;
+    if (area.sheet == cell.sheet && cell.row < end_row(area) && cell.column >= area.column &&
+        cell.column < area.column + area.columns) {
+      return anchor;
+    }
+  }
+  return cell;
+}
+
 Area Formulas::filled_area(Cell cell) const {
   const auto found = array_areas_.find(cell);
   return found == array_areas_.end() ? area_of(cell) : found->second;

@@ -64,6 +64,8 @@ class Formulas {
   const ByColumn<std::vector<Run>>& runs() const { return runs_; }
   /// The cells that the formula in `cell` fills.
   Area filled_area(Cell cell) const;
+  /// Of the array formula that spills into `cell`.
+  Cell anchor_of(Cell cell) const;
   /// The areas of array formulas that fill more than their anchors.
   const AreasByAnchor& array_areas() const { return array_areas_; }
 

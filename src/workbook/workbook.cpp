@@ -5,6 +5,7 @@
 
 #include "workbook/calculator.hpp"
 #include "workbook/contents.hpp"
+#include "workbook/shown_formula.hpp"
 #include "workbook/state.hpp"
 #include "workbook/store.hpp"
 
@@ -126,7 +127,9 @@ CellValue Workbook::value(Cell cell) const {
 }
 
 std::optional<std::string> Workbook::formula(Cell cell) const {
-  return state_->model.resolver().formula_text(cell);
+  const std::optional<workbook::FormulaText> saved = state_->model.formula(cell);
+  if (!saved) return {};
+  return workbook::shown_formula(saved->text, saved->notation);
 }
 
 std::optional<Diagnostic> Workbook::set_value(Cell cell, const CellValue& value) {

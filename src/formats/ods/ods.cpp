@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "formats/io/xml_reader.hpp"
 #include "formats/io/zip_writer.hpp"
 #include "formats/ods/content_reader.hpp"
 #include "formats/ods/content_writer.hpp"
