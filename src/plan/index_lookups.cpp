@@ -43,6 +43,7 @@ class Search {
   Search(Graph& graph, NodeId key, NodeId table, int axis)
       : graph_(graph),
         key_(key),
+        texts_(key),
         keys_(table),
         axis_(settled_axis(graph[table], axis)),
         may_be_text_(overlaps(graph[key].type, TagSet::text)) {
@@ -59,6 +60,7 @@ class Search {
   NodeId classic(double type) const {
     Search search = *this;
     search.key_ = graph_.call("classic_key", {key_});
+    if (graph_[key_].as<op::Load>() == nullptr) search.texts_ = search.key_;
     return type == 0 ? search.equal(kernel::KEY_BY_DIALECT, false) : search.sorted(type < 0);
   }
 
@@ -84,7 +86,7 @@ class Search {
       operands.push_back(table);
       return graph_.probe("probe_or_scan", std::move(operands));
     }
-    const NodeId patterns = flat(build(index::key_patterns, settings, {keys_, key_}), 0);
+    const NodeId patterns = flat(build(index::key_patterns, settings, {keys_, texts_}), 0);
     return graph_.probe("probe_matching", {key_, table, patterns});
   }
 
@@ -121,6 +123,8 @@ class Search {
 
   Graph& graph_;
   NodeId key_;
+  // A node with the same text ids as the key. The host's own column spares storing a copy.
+  NodeId texts_;
   NodeId keys_;
   int axis_;
   bool may_be_text_;
