@@ -93,7 +93,8 @@ FN bool meets_criteria(Env env, List criteria, int row, int column) {
   for (int i = 0; i < criteria.count; i += 3) {
     const int relation = (int)cell(criteria.items[i + 1], 0, 0).number;
     const Value operand = cell(criteria.items[i + 2], 0, 0);
-    if (!meets_criterion(env, cell(criteria.items[i], row, column), relation, operand)) return false;
+    if (!meets_criterion(env, cell(criteria.items[i], row, column), relation, operand))
+      return false;
   }
   return true;
 }

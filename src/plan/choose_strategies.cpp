@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "plan/index_criteria.hpp"
 #include "plan/index_lookups.hpp"
 #include "plan/order_statistics.hpp"
 #include "plan/passes.hpp"
@@ -13,6 +14,7 @@ namespace {
 constexpr Rule rules[] = {
     // clang-format off
     unroll_short_ranges,
+    index_criteria,
     index_order_statistics,
     scan_folds,
     plan_products,

@@ -1,7 +1,7 @@
 #include "functions/rows.hpp"
 
 namespace filldown::kernel {
-#include "statistics/conditional.cl"
+#include "statistics/conditional_probes.cl"
 }
 
 namespace filldown::functions {
@@ -42,6 +42,13 @@ constexpr Function rows[] = {
     helper<kernel::plain_relation>().catches(),
     helper<kernel::plain_operand>().catches().giving(TagSet::number | TagSet::boolean |
                                                      TagSet::error),
+
+    helper<kernel::criteria_group>().catches(),
+    helper<kernel::criteria_group_result>(),
+    helper<kernel::band_limit>().catches(),
+    helper<kernel::band_result>(),
+    helper<kernel::unless_answered>().catches().giving(TagSet::number | TagSet::error),
+    helper<kernel::shapes_agree>(),
 };
 
 }  // namespace

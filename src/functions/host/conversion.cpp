@@ -6,11 +6,13 @@
 #include "base/number_to_text.hpp"
 #include "base/text_to_number.hpp"
 #include "base/unicode.hpp"
+#include "functions/criterion.hpp"
 #include "functions/host_loop.hpp"
 
 namespace filldown::kernel {
+#include "core/comparison.cl"
 #include "core/criteria.cl"
-}
+}  // namespace filldown::kernel
 
 namespace filldown::functions {
 namespace {
@@ -60,13 +62,14 @@ struct Sign {
   int relation;
 };
 
+constexpr std::array<Sign, 6> longest_first = {{{"<>", kernel::NOT_EQUAL_TO},
+                                                {"<=", kernel::AT_MOST},
+                                                {">=", kernel::AT_LEAST},
+                                                {"<", kernel::LESS_THAN},
+                                                {">", kernel::GREATER_THAN},
+                                                {"=", kernel::EQUAL_TO}}};
+
 Sign sign_of(std::string_view criterion) {
-  static constexpr std::array<Sign, 6> longest_first = {{{"<>", kernel::NOT_EQUAL_TO},
-                                                         {"<=", kernel::AT_MOST},
-                                                         {">=", kernel::AT_LEAST},
-                                                         {"<", kernel::LESS_THAN},
-                                                         {">", kernel::GREATER_THAN},
-                                                         {"=", kernel::EQUAL_TO}}};
   for (const Sign& sign : longest_first) {
     if (criterion.starts_with(sign.text)) return sign;
   }
@@ -79,27 +82,26 @@ bool reads_as_pattern(Env env, std::string_view text) {
   return (env.dialect & kernel::MATCH_PART) != 0 || std::ranges::any_of(text, is_special);
 }
 
+kernel::Value in_kernel(Value x) { return {x.number, static_cast<kernel::Code>(x.tag)}; }
+
 double criterion_relation(Env env, kernel::Value criterion) {
-  if (criterion.tag != kernel::TEXT) return kernel::plain_relation(criterion);
-  const std::string_view text = env.texts->view(criterion.number);
-  if (text.empty()) return kernel::EMPTY;
-  const auto [sign, relation] = sign_of(text);
-  const std::string_view rest = text.substr(sign.size());
-  const bool is_equality = relation == kernel::EQUAL_TO || relation == kernel::NOT_EQUAL_TO;
-  if (!is_equality || !reads_as_pattern(env, rest) || literal_in(rest, env.texts->dialect())) {
-    return relation;
-  }
-  return relation == kernel::EQUAL_TO ? kernel::LIKE : kernel::UNLIKE;
+  return split_criterion(env, criterion).relation;
 }
 
 kernel::Value criterion_operand(Env env, kernel::Value criterion) {
-  if (criterion.tag != kernel::TEXT) return kernel::plain_operand(criterion);
-  const std::string_view text = env.texts->view(criterion.number);
-  const std::string_view rest = text.substr(sign_of(text).text.size());
-  const std::optional<Value> literal = literal_in(rest, env.texts->dialect());
-  if (!literal && rest.size() == text.size()) return criterion;
-  const Value operand = literal ? *literal : env.texts->make(rest);
-  return {operand.number, static_cast<kernel::Code>(operand.tag)};
+  return split_criterion(env, criterion).operand;
+}
+
+// The number that the text of x reads as, where doubles can tell: the scale is exact, so the fma
+// rounds as writing does, and the division as reading does.
+std::optional<double> held_to_15_digits(double x) {
+  if (x == 0) return 0.0;
+  const double magnitude = kernel::fabs(x);
+  if (magnitude < 1e-7 || magnitude >= 1e15) return std::nullopt;
+  const double lift = magnitude < 0.1 ? 1e7 : 1.0;
+  const double scale = lift * kernel::scale_to_15_digits(magnitude * lift);
+  const double digits = kernel::fma(magnitude, scale, 0x1p52) - 0x1p52;
+  return kernel::copysign(digits / scale, x);
 }
 
 constexpr TagSet textual = TagSet::text | TagSet::error;
@@ -119,5 +121,35 @@ constexpr Function rows[] = {
 }  // namespace
 
 FILLDOWN_FAMILY(rows)
+
+Criterion split_criterion(Env env, kernel::Value criterion) {
+  if (criterion.tag != kernel::TEXT) return {kernel::EQUAL_TO, kernel::plain_operand(criterion)};
+  const std::string_view text = env.texts->view(criterion.number);
+  if (text.empty()) return {kernel::EMPTY, in_kernel({})};
+  const auto [sign, relation] = sign_of(text);
+  const std::string_view rest = text.substr(sign.size());
+  if (const auto literal = literal_in(rest, env.texts->dialect())) {
+    return {relation, in_kernel(*literal)};
+  }
+  const kernel::Value operand = sign.empty() ? criterion : in_kernel(env.texts->make(rest));
+  const bool is_equality = relation == kernel::EQUAL_TO || relation == kernel::NOT_EQUAL_TO;
+  if (!is_equality || !reads_as_pattern(env, rest)) return {relation, operand};
+  return {relation == kernel::EQUAL_TO ? kernel::LIKE : kernel::UNLIKE, operand};
+}
+
+std::optional<int> relation_of_sign(std::string_view text) {
+  const auto* sign = std::ranges::find(longest_first, text, &Sign::text);
+  return sign != longest_first.end() ? std::optional(sign->relation) : std::nullopt;
+}
+
+Criterion split_joined(Env env, int relation, kernel::Value x) {
+  if (x.tag == kernel::ERROR) return split_criterion(env, x);
+  if (const auto held = x.tag == kernel::NUMBER ? held_to_15_digits(x.number) : std::nullopt) {
+    return {relation, {*held, kernel::NUMBER}};
+  }
+  const std::string_view sign = std::ranges::find(longest_first, relation, &Sign::relation)->text;
+  NumberBuffer buffer;
+  return split_criterion(env, in_kernel(env.texts->make(sign, text_of(env, x, buffer))));
+}
 
 }  // namespace filldown::functions

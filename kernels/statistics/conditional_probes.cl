@@ -1,0 +1,124 @@
+// Probes of the indexes that src/index/criteria.hpp describes.
+#pragma once
+#include "statistics/conditional.cl"
+
+// Groups: the positions whose keys are equal. They count from 1, and group 0 is empty.
+
+// Equal exactly where `same_value` holds. What is no number takes the bits of a NaN.
+FN u64 criteria_word(Env env, Value x) {
+  if (is_numeric(env, x)) return as_ulong(x.number + 0.0);
+  const double payload = x.tag == TEXT ? text_class(env, x.number) : x.tag == BLANK ? 0 : x.number;
+  return ((u64)(0x7ff8 + x.tag) << 48) | (u64)(i64)payload;
+}
+
+FN u64 hash_of_pair(u64 a, u64 b) {
+  const u64 sum = (a ^ (a >> 32)) * 0x9e3779b97f4a7c15 + (b ^ (b >> 32)) * 0xbf58476d1ce4e5b9;
+  return ((sum ^ (sum >> 32)) * 0x94d049bb133111eb) >> 32;
+}
+
+// The slot that holds the group of a pair of words, or the empty one that would. Both arrays hold
+// words, not numbers. `pairs` has two for each group; those of group 0 start with the slots' mask.
+FN u64 slot_of_pair(Flat slots, Flat pairs, u64 a, u64 b) {
+  const u64 mask = as_ulong(pairs[0]);
+  u64 slot = hash_of_pair(a, b) & mask;
+  for (u64 group = as_ulong(slots[slot]); group != 0; group = as_ulong(slots[slot])) {
+    if (((as_ulong(pairs[2 * group]) ^ a) | (as_ulong(pairs[2 * group + 1]) ^ b)) == 0) break;
+    slot = (slot + 1) & mask;
+  }
+  return slot;
+}
+
+// The first two keys make a pair, and each further key makes one with the group so far.
+FN double criteria_group(Env env, Flat slots, Flat pairs, Value a, Value b) {
+  const u64 slot = slot_of_pair(slots, pairs, criteria_word(env, a), criteria_word(env, b));
+  return (double)(i64)as_ulong(slots[slot]);
+}
+
+// `results` has a number and an error code for each group.
+FN Result criteria_group_result(Flat results, double group) {
+  const Result result = {results[2 * (i64)group], (Code)results[2 * (i64)group + 1]};
+  return result;
+}
+
+// Bands: the members of a group whose numbers lie between two limits, both included.
+
+// The limit that an inequality sets.
+FN double band_limit(double relation, Value operand) {
+  const double x = operand.tag == BLANK ? 0 : operand.number + 0.0;
+  const double away = as_double(as_ulong(x) + 1);
+  const double towards = as_double(as_ulong(x) - 1);
+  const double next = x < 0 ? towards : away;
+  const double previous = x > 0 ? towards : x < 0 ? away : -away;
+  return (int)relation == GREATER_THAN ? next : (int)relation == LESS_THAN ? previous : x;
+}
+
+typedef struct {
+  int begin;
+  int end;
+} SortedBand;
+
+// The two bisections go in step, so that their reads of memory overlap.
+FN SortedBand find_band(Flat starts, Flat keys, double group, double low, double high) {
+  const int first = (int)starts[(int)group];
+  SortedBand band = {first, first};
+  int count = (int)starts[(int)group + 1] - first;
+  if (count == 0) return band;
+  for (; count > 1; count -= count >> 1) {
+    const int step = count >> 1;
+    band.begin += step & -(int)(keys[band.begin + step - 1] < low);
+    band.end += step & -(int)(keys[band.end + step - 1] <= high);
+  }
+  band.begin += keys[band.begin] < low ? 1 : 0;
+  band.end += keys[band.end] <= high ? 1 : 0;
+  band.end = band.end < band.begin ? band.begin : band.end;
+  return band;
+}
+
+// A segment tree: element 0 is the number of leaves n, which start at n; the parent of i is i / 2.
+FN double fold_band(int aggregate, Flat tree, SortedBand band) {
+  const double none = no_matches(aggregate).total;
+  double left = none;
+  double right = none;
+  const int leaves = (int)tree[0];
+  for (int i = band.begin + leaves, j = band.end + leaves; i < j; i = (i + 1) >> 1, j >>= 1) {
+    // A mask, because compilers make a branch of a choice here, and it cannot be predicted.
+    const u64 from_left = (as_ulong(tree[i]) ^ as_ulong(none)) & (0 - (u64)(i & 1));
+    const u64 from_right = (as_ulong(tree[j - 1]) ^ as_ulong(none)) & (0 - (u64)(j & 1));
+    left = combine_matches(aggregate, left, as_double(from_left ^ as_ulong(none)));
+    right = combine_matches(aggregate, as_double(from_right ^ as_ulong(none)), right);
+  }
+  return combine_matches(aggregate, left, right);
+}
+
+// A leaf of the tree of errors is its position times this, plus its code: the least is the first.
+enum { BAND_ERROR_CODES = 32 };
+
+FN double first_error_in_band(Flat errors, SortedBand band) {
+  return errors[0] != 0 ? fold_band(MIN_MATCHES, errors, band) : no_matches(MIN_MATCHES).total;
+}
+
+FN Code band_error_code(double leaf) {
+  return leaf < 0x1p53 ? (Code)((i64)leaf % BAND_ERROR_CODES) : (Code)OK;
+}
+
+FN Result band_result(double aggregate, Flat starts, Flat keys, Flat totals, Flat errors,
+                      double group, double low, double high) {
+  const SortedBand band = find_band(starts, keys, group, low, high);
+  const Matches matches = {(int)aggregate == COUNT_MATCHES ? 0 : fold_band((int)aggregate, totals, band),
+                           (double)(band.end - band.begin),
+                           band_error_code(first_error_in_band(errors, band))};
+  return result_of_matches((int)aggregate, matches);
+}
+
+// `answer` is blank in the rows that an index covers.
+FN Value unless_answered(Value answer, Value probed) {
+  const bool is_covered = answer.tag == BLANK;
+  return tagged(is_covered ? probed.number : answer.number, is_covered ? probed.tag : answer.tag);
+}
+
+FN Result shapes_agree(List ranges) {
+  for (int i = 1; i < ranges.count; ++i) {
+    if (!same_shape(ranges.items[i], ranges.items[0])) return error(VALUE);
+  }
+  return number(1);
+}

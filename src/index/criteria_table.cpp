@@ -1,0 +1,234 @@
+#include "index/criteria_table.hpp"
+
+#include <array>
+#include <new>
+#include <utility>
+
+namespace filldown::index::criteria {
+namespace {
+
+constexpr int block_size = 512;
+using Words = std::array<u64, block_size>;
+
+bool are_numbers(const Column& column, int first, int count) {
+  if (first + count > column.rows) return false;
+  if (column.tags == nullptr) return true;
+  std::uint8_t seen = 0;
+  for (int i = first; i < first + count; ++i) seen |= static_cast<std::uint8_t>(column.tags[i]);
+  return seen == kernel::NUMBER;
+}
+
+// The words of cells: text that reads as a number is found under that number.
+class KeyReader {
+ public:
+  KeyReader(Env env, int visits) : env_(env), texts_(visits) {}
+
+  void read(const Column& column, int first, int count, Words& words) {
+    if (are_numbers(column, first, count)) {
+      for (int i = 0; i < count; ++i) words[i] = kernel::as_ulong(column.numbers[first + i] + 0.0);
+      return;
+    }
+    for (int i = 0; i < count; ++i) {
+      const kernel::Value x = entry(column, first + i);
+      words[i] = x.tag == kernel::TEXT ? texts_.of(env_, x.number, [&] { return of_text(x); })
+                                       : criteria_word(env_, x);
+    }
+  }
+
+ private:
+  u64 of_text(kernel::Value x) const {
+    if (criteria_read_text(env_)) {
+      const double number = text_number(env_, x.number);
+      if (kernel::is_finite(number)) x = {number, kernel::NUMBER};
+    }
+    return criteria_word(env_, x);
+  }
+
+  Env env_;
+  TextMemo<u64> texts_;
+};
+
+u64 word_of_group(int group) { return kernel::as_ulong(group); }
+
+void add_pairs(PairCodes& level, const Words& a, const Words& b, std::span<int> codes) {
+  if (level.outgrows_cache()) {
+    for (std::size_t i = 0; i < codes.size(); ++i) level.prefetch(a[i], b[i]);
+  }
+  for (std::size_t i = 0; i < codes.size(); ++i) {
+    if (codes[i] != 0) codes[i] = level.add(a[i], b[i]);
+  }
+}
+
+}  // namespace
+
+Table::Table(const Request& request)
+    : buffers_(&request.buffers), window_(request.operands[1].window) {
+  for (const Operand& operand : request.operands) {
+    if (!operand.is_range) continue;
+    rows_ = std::max(rows_, std::min(operand.window.whole.used_rows, window_.whole.rows));
+    width_ = std::max(width_, std::min(operand.window.whole.used_columns, window_.whole.columns));
+  }
+  // The trees over the entries count to twice their number.
+  if (std::int64_t{rows_} * width_ >= std::numeric_limits<int>::max() / 2) throw std::bad_alloc();
+}
+
+template <class Read>
+Column Table::copied(int size, const Read& read) {
+  const std::shared_ptr<double[]> numbers = buffers_->take<double>(size + 1);
+  const std::shared_ptr<Tag[]> tags = buffers_->take<Tag>(size + 1);
+  copies_.insert(copies_.end(), {numbers, tags});
+  for (int i = 0; i < size; ++i) {
+    const kernel::Value x = read(i);
+    numbers[i] = x.number;
+    tags[i] = static_cast<Tag>(x.tag);
+  }
+  return {numbers.get(), tags.get(), size};
+}
+
+Column Table::column(const Operand& range) {
+  const kernel::Range& whole = range.window.whole;
+  if (width_ > 1 || whole.top != 0 || whole.used_columns == 0) {
+    return copied(size(), [&](int i) { return cell(whole, i / width_, i % width_); });
+  }
+  const Column& cells = whole.grid.columns[whole.left];
+  return {cells.numbers, cells.tags, std::min({cells.rows, whole.used_rows, rows_})};
+}
+
+Column Table::gathered(const Column& column, std::span<const int> entries) {
+  return copied(static_cast<int>(entries.size()), [&](int i) { return entry(column, entries[i]); });
+}
+
+void Sieve::set(int relation, kernel::Value operand) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  relation_ = relation;
+  operand_ = operand;
+  verdicts_.forget();
+  low_ = -infinity;
+  high_ = infinity;
+  if (relation > kernel::AT_LEAST || !is_numeric(env_, operand)) {
+    outside_ = !meets_criterion(env_, {0, kernel::NUMBER}, relation, operand);
+    return;
+  }
+  const double limit = kernel::band_limit(relation, operand);
+  if (relation != kernel::LESS_THAN && relation != kernel::AT_MOST) low_ = limit;
+  if (relation != kernel::GREATER_THAN && relation != kernel::AT_LEAST) high_ = limit;
+  outside_ = relation == kernel::NOT_EQUAL_TO;
+}
+
+void Sieve::apply(const Column& column, int first, std::span<std::uint8_t> kept) {
+  const int count = static_cast<int>(kept.size());
+  const auto takes = [low = low_, high = high_, outside = outside_](double x) {
+    return static_cast<std::uint8_t>(((x >= low) & (x <= high)) != outside);
+  };
+  if (are_numbers(column, first, count)) {
+    const double* __restrict numbers = column.numbers + first;
+    for (int i = 0; i < count; ++i) kept[i] &= takes(numbers[i]);
+    return;
+  }
+  for (int i = 0; i < count; ++i) {
+    const kernel::Value x = entry(column, first + i);
+    const auto meets = [&] { return meets_criterion(env_, x, relation_, operand_); };
+    if (x.tag == kernel::NUMBER) {
+      kept[i] &= takes(x.number);
+    } else if (kept[i] != 0) {
+      kept[i] = (x.tag == kernel::TEXT ? verdicts_.of(env_, x.number, meets) : meets()) ? 1 : 0;
+    }
+  }
+}
+
+int PairCodes::append(u64 slot, u64 a, u64 b) {
+  const std::size_t code = ++count_;
+  slots_.numbers[slot] = kernel::as_double(code);
+  pairs_.numbers[2 * code] = kernel::as_double(a);
+  pairs_.numbers[2 * code + 1] = kernel::as_double(b);
+  if (2 * code + 2 == pairs_.size) resize(slots_.size * (outgrows_cache() ? 2 : 4));
+  return count_;
+}
+
+void PairCodes::resize(std::size_t slots) {
+  slots_ = {buffers_->take<double>(slots), slots};
+  std::fill_n(slots_.numbers.get(), slots, 0.0);
+  // While the table fits the cache, a collision costs more than the room that avoids it.
+  const std::size_t words = outgrows_cache() ? slots : slots / 4;
+  const Part old = std::exchange(pairs_, {buffers_->take<double>(words), words});
+  std::copy_n(old.numbers.get(), old.size, pairs_.numbers.get());
+  pairs_.numbers[0] = pairs_.numbers[1] = kernel::as_double(slots - 1);
+  const auto word = [&](std::size_t i) { return kernel::as_ulong(pairs_.numbers[i]); };
+  constexpr std::size_t lead = 32;
+  for (std::size_t i = 2; i < old.size; i += 2) {
+    if (i + lead < old.size) prefetch(word(i + lead), word(i + lead + 1));
+    slots_.numbers[slot_of(word(i), word(i + 1))] = kernel::as_double(i / 2);
+  }
+}
+
+void PairCodes::append_parts(Index& index) const {
+  index.parts.push_back(slots_);
+  index.parts.push_back({pairs_.numbers, 2 * (static_cast<std::size_t>(count_) + 1)});
+}
+
+Groups::Groups(const Request& request, int entries, std::span<const Filter> filters,
+               std::span<const Column> keys)
+    : codes_(request.buffers.take<int>(entries + 1)) {
+  const Env env = request.texts.env();
+  std::vector<Sieve> sieves;
+  for (const Filter& filter : filters) {
+    sieves.emplace_back(env, entries).set(filter.relation, filter.operand);
+  }
+  for (std::size_t key = keys.size() == 1 ? 0 : 1; key < keys.size(); ++key) {
+    levels_.emplace_back(request.buffers);
+  }
+
+  KeyReader reader(env, entries);
+  std::array<std::uint8_t, block_size> kept;
+  Words a;
+  Words b = {};
+  for (int first = 0; first <= entries; first += block_size) {
+    const int count = std::min(block_size, entries + 1 - first);
+    const std::span codes(&codes_[first], count);
+    kept.fill(1);
+    for (std::size_t i = 0; i < filters.size(); ++i) {
+      sieves[i].apply(filters[i].column, first, std::span(kept).first(count));
+    }
+    std::copy_n(kept.begin(), count, codes.begin());
+    for (std::size_t level = 0; level < levels_.size(); ++level) {
+      if (level == 0) reader.read(keys[0], first, count, a);
+      if (level > 0) std::ranges::transform(codes, a.begin(), word_of_group);
+      if (keys.size() > 1) reader.read(keys[level + 1], first, count, b);
+      add_pairs(levels_[level], a, b, codes);
+    }
+  }
+}
+
+int Groups::find(Env env, std::span<const Operand* const> keys, int row) const {
+  const auto word = [&](std::size_t key) {
+    return key < keys.size() ? criteria_word(env, value_at(*keys[key], row)) : 0;
+  };
+  int group = 1;
+  for (std::size_t level = 0; level < levels_.size(); ++level) {
+    group = levels_[level].find(level == 0 ? word(0) : word_of_group(group), word(level + 1));
+  }
+  return group;
+}
+
+void Groups::append_parts(Index& index) const {
+  for (const PairCodes& level : levels_) level.append_parts(index);
+}
+
+void Totals::extend(int end) {
+  // Group 0 takes what the filters turn away, which spares a branch. Nothing reads it.
+  for (int i = end_; i < end; ++i) {
+    add_match(env_, aggregate_, &matches_[groups_->of(i)], entry(values_, i));
+  }
+  end_ = std::max(end_, end);
+}
+
+kernel::Result Totals::result(int group, int blank_entry, double unused) const {
+  if (group == 0) return result_of_matches(aggregate_, kernel::no_matches(aggregate_));
+  kernel::Matches matches = matches_[group];
+  if (aggregate_ == kernel::COUNT_MATCHES && group == groups_->of(blank_entry)) {
+    matches.count += unused;
+  }
+  return result_of_matches(aggregate_, matches);
+}
+
+}  // namespace filldown::index::criteria
