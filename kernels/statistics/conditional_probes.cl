@@ -104,9 +104,9 @@ FN Code band_error_code(double leaf) {
 FN Result band_result(double aggregate, Flat starts, Flat keys, Flat totals, Flat errors,
                       double group, double low, double high) {
   const SortedBand band = find_band(starts, keys, group, low, high);
-  const Matches matches = {(int)aggregate == COUNT_MATCHES ? 0 : fold_band((int)aggregate, totals, band),
-                           (double)(band.end - band.begin),
-                           band_error_code(first_error_in_band(errors, band))};
+  const Matches matches = {
+      (int)aggregate == COUNT_MATCHES ? 0 : fold_band((int)aggregate, totals, band),
+      (double)(band.end - band.begin), band_error_code(first_error_in_band(errors, band))};
   return result_of_matches((int)aggregate, matches);
 }
 

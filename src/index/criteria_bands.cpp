@@ -103,13 +103,16 @@ class BandReader {
     const int aggregate = batch_.aggregate();
     kernel::Matches matches = kernel::no_matches(aggregate);
     double first_error = infinity;
-    for (const kernel::SortedBand band : {kernel::SortedBand{static_cast<int>(starts[group]), gap.begin},
-                                    kernel::SortedBand{gap.end, static_cast<int>(starts[group + 1])}}) {
+    for (const kernel::SortedBand band :
+         {kernel::SortedBand{static_cast<int>(starts[group]), gap.begin},
+          kernel::SortedBand{gap.end, static_cast<int>(starts[group + 1])}}) {
       matches.count += band.end - band.begin;
       if (aggregate == kernel::COUNT_MATCHES) continue;
-      matches.total = kernel::combine_matches(
-          aggregate, matches.total, kernel::fold_band(aggregate, bands_.totals.numbers.get(), band));
-      first_error = std::min(first_error, kernel::first_error_in_band(bands_.errors.numbers.get(), band));
+      matches.total =
+          kernel::combine_matches(aggregate, matches.total,
+                                  kernel::fold_band(aggregate, bands_.totals.numbers.get(), band));
+      first_error =
+          std::min(first_error, kernel::first_error_in_band(bands_.errors.numbers.get(), band));
     }
     matches.error = kernel::band_error_code(first_error);
     if (aggregate == kernel::COUNT_MATCHES && operand.tag != kernel::BLANK && group != 0 &&

@@ -21,7 +21,9 @@ using kernel::Column;
 using kernel::Env;
 using kernel::u64;
 
-inline kernel::Value entry(const Column& column, int i) { return kernel::grid_cell({&column}, i, 0); }
+inline kernel::Value entry(const Column& column, int i) {
+  return kernel::grid_cell({&column}, i, 0);
+}
 
 inline kernel::Value value_at(const Operand& operand, int row) {
   const Value value = operand.at(row);

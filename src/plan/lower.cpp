@@ -92,6 +92,7 @@ std::optional<NodeId> Lowering::vector_form(syntax::NodeId id, Guard guard, Conv
     }
     case NodeKind::call:
       if (node.function->general != nullptr) return special_form(node, guard, for_list);
+      if (const std::optional<NodeId> sum = masked_product(node, guard)) return direct(sum);
       lower_left_chain(id, guard);
       return direct(body_call(id, guard));
     default: return std::nullopt;

@@ -50,6 +50,10 @@ class Lowering {
   NodeId branch(const Form& form, syntax::NodeId id, Guard guard);
   NodeId within(Guard guard, NodeId condition, bool holds);
 
+  // lower_products.cpp
+  class Product;
+  std::optional<NodeId> masked_product(const syntax::Node& call, Guard guard);
+
   // lower_lookups.cpp
   std::optional<NodeId> indexed(const syntax::Node& call, Guard guard, Conversion for_list);
   std::optional<NodeId> looked_up(const syntax::Node& call, Guard guard, Conversion for_list);

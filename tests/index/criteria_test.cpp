@@ -40,7 +40,7 @@ std::string expanded(std::string_view formula) {
 }
 
 // A, B and E are keys. C has values that sum exactly in any order, and D any values. F has criteria
-// of every kind. G and H are plain numbers.
+// of every kind. G and H are plain numbers, and I and J mixed values without errors.
 Sheet make_sheet(std::uint64_t seed) {
   Sheet sheet;
   Random random(seed);
@@ -71,6 +71,12 @@ Sheet make_sheet(std::uint64_t seed) {
   sheet.fill("F1", with_words(70));
   sheet.fill("G1", random_column(random, sheet, rows, {.outliers = 50}));
   sheet.fill("H1", random_column(random, sheet, rows));
+  sheet.fill("I1", random_column(random, sheet, rows, {.blanks = 80, .texts = 80, .booleans = 80}));
+  sheet.fill("J1",
+             random_column(random, sheet, rows, {.blanks = 80, .texts = 200, .booleans = 80}));
+  // Neighbours that are equal to 15 digits, on both sides of a place where their bits carry.
+  for (double& x : few) x = 1 + 0x1p-37 + (random.below(120) - 60) * 0x1p-52;
+  sheet.fill("K1", few);
   return sheet;
 }
 
@@ -149,6 +155,20 @@ TEST(Criteria, OtherShapesAreScanned) {
       {R"(COUNTIFS([A],"<>"&A1,[B],"<>"&F1))", scan},
       {R"(COUNTIF(<G>,">"&G1))", scan},
       {"AVERAGEIF(A1:A50,F1,D2:D51)", scan},
+  });
+}
+
+TEST(Criteria, ProductsOfComparisonsKeepTheMeaningOfTheOperators) {
+  constexpr std::string_view hashed = "keys in a product";
+  expect_agreement({
+      {"SUMPRODUCT(([G]=G1)*[H])", hashed},
+      {"SUMPRODUCT(--([J]=A1),[I])", hashed},
+      {"SUMPRODUCT(([J]=J1)*1)", hashed},
+      {"SUMPRODUCT(--([K]=K1),[H],[G])", hashed},
+      {"SUMPRODUCT([H]*(F1=[J])*([E]=E1+1)*([G]>0))", hashed},
+      {"SUMPRODUCT(([E]=A1)*[C],--(B1=[B]))", hashed},
+      {"SUMPRODUCT(([E]=E1)*[J])", hashed},
+      {"SUMPRODUCT(([E]=E1)*(J1<[J])*([H]<=H1),[H])", scan},
   });
 }
 
