@@ -62,12 +62,13 @@ FN double count_if(Env env, Range range, double relation, Value operand) {
 }
 
 // Values that are left out arrive as infinity, which no cell holds.
-FN bool is_left_out(Value x) { return x.tag == NUMBER && !is_finite(x.number); }
+FN bool stands_for_no_values(Value x) { return x.tag == NUMBER && !is_finite(x.number); }
 
 LARGE_FN Result aggregate_if(Env env, int aggregate, Range range, int relation, Value operand,
                              Range given) {
   Range values = range;
-  if (!is_left_out(cell(given, 0, 0))) values = subrange(given, 0, 0, range.rows, range.columns);
+  if (!stands_for_no_values(cell(given, 0, 0)))
+    values = subrange(given, 0, 0, range.rows, range.columns);
   Matches matches = no_matches(aggregate);
   for (int row = 0; row < values.used_rows; ++row) {
     for (int column = 0; column < values.used_columns; ++column) {

@@ -62,7 +62,8 @@ class Conditional {
     if (signature.values == ValuesAt::first) operands = operands.subspan(1);
     if (signature.values == ValuesAt::last) {
       const std::optional<Value> given = graph.constant_of(operands.back());
-      if (!given || !kernel::is_left_out({given->number, static_cast<kernel::Code>(given->tag)})) {
+      if (!given ||
+          !kernel::stands_for_no_values({given->number, static_cast<kernel::Code>(given->tag)})) {
         values_ = operands.back();
       }
     }

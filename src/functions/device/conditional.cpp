@@ -9,7 +9,7 @@ namespace {
 
 template <auto Body>
 consteval Function with_criterion(const char* name, const char* summary) {
-  // See `kernel::is_left_out`.
+  // See `kernel::stands_for_no_values`.
   const Parameter values = range("values").otherwise(__builtin_inf()).even_if_empty();
   return scalar<Body>(name, {range("range"), criterion("criterion"), values}, summary)
       .catches()
