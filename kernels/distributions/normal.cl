@@ -38,8 +38,8 @@ FN Result norm_s_inv(Env env, double p) { return norm_inv(env, p, 0, 1); }
 
 FN Result lognorm_dist(Env env, double x, double mean, double deviation, double cumulative) {
   const double y = normal_at(z_score(wide_log(x), mean, deviation), deviation * x, cumulative);
-  const bool allows_any_x = is_open_formula(env) & (cumulative != 0);
-  return unless((deviation <= 0) | ((x <= 0) & !allows_any_x), NUM, x > 0 ? y : 0);
+  const double allows_any_x = is_open_formula(env) ? cumulative : 0;
+  return unless((deviation <= 0) | ((x <= 0) & (allows_any_x == 0)), NUM, x > 0 ? y : 0);
 }
 
 FN Result lognorm_inv(double p, double mean, double deviation) {
