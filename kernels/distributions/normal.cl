@@ -38,8 +38,10 @@ FN Result norm_s_inv(Env env, double p) { return norm_inv(env, p, 0, 1); }
 
 FN Result lognorm_dist(Env env, double x, double mean, double deviation, double cumulative) {
   const double y = normal_at(z_score(wide_log(x), mean, deviation), deviation * x, cumulative);
-  const double allows_any_x = is_open_formula(env) ? cumulative : 0;
-  return unless((deviation <= 0) | ((x <= 0) & (allows_any_x == 0)), NUM, x > 0 ? y : 0);
+  // A product, because a choice by dialect would keep this long body from being vectorised.
+  const double allows_any_x = cumulative * (double)(env.dialect & OPEN_FORMULA);
+  const double margin = lesser(deviation, allows_any_x != 0 ? 1 : x);
+  return unless(margin <= 0, NUM, x > 0 ? y : 0);
 }
 
 FN Result lognorm_inv(double p, double mean, double deviation) {
