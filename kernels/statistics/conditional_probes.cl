@@ -16,12 +16,17 @@ FN u64 hash_of_pair(u64 a, u64 b) {
   return ((sum ^ (sum >> 32)) * 0x94d049bb133111eb) >> 32;
 }
 
+// Two slots share a word, so that more of them stay in the cache.
+FN u64 group_in_slot(Flat slots, u64 slot) {
+  return (as_ulong(slots[slot >> 1]) >> (32 * (slot & 1))) & 0xffffffff;
+}
+
 // The slot that holds the group of a pair of words, or the empty one that would. Both arrays hold
 // words, not numbers. `pairs` has two for each group; those of group 0 start with the slots' mask.
 FN u64 slot_of_pair(Flat slots, Flat pairs, u64 a, u64 b) {
   const u64 mask = as_ulong(pairs[0]);
   u64 slot = hash_of_pair(a, b) & mask;
-  for (u64 group = as_ulong(slots[slot]); group != 0; group = as_ulong(slots[slot])) {
+  for (u64 group = group_in_slot(slots, slot); group != 0; group = group_in_slot(slots, slot)) {
     if (((as_ulong(pairs[2 * group]) ^ a) | (as_ulong(pairs[2 * group + 1]) ^ b)) == 0) break;
     slot = (slot + 1) & mask;
   }
@@ -31,7 +36,7 @@ FN u64 slot_of_pair(Flat slots, Flat pairs, u64 a, u64 b) {
 // The first two keys make a pair, and each further key makes one with the group so far.
 FN double criteria_group(Env env, Flat slots, Flat pairs, Value a, Value b) {
   const u64 slot = slot_of_pair(slots, pairs, criteria_word(env, a), criteria_word(env, b));
-  return (double)(i64)as_ulong(slots[slot]);
+  return (double)(i64)group_in_slot(slots, slot);
 }
 
 // `results` has a number and an error code for each group.

@@ -50,14 +50,70 @@ class KeyReader {
 
 u64 word_of_group(int group) { return kernel::as_ulong(group); }
 
-void add_pairs(PairCodes& level, const Words& a, const Words& b, std::span<int> codes) {
-  if (level.outgrows_cache()) {
-    for (std::size_t i = 0; i < codes.size(); ++i) level.prefetch(a[i], b[i]);
+// Finds the groups of entries, a block at a time.
+class Grouper {
+ public:
+  Grouper(Env env, std::span<const Filter> filters, std::span<const Column> keys,
+          std::span<PairCodes> levels, std::span<int> codes)
+      : filters_(filters),
+        keys_(keys),
+        levels_(levels),
+        codes_(codes),
+        reader_(env, static_cast<int>(codes.size())) {
+    for (const Filter& filter : filters) {
+      sieves_.emplace_back(env, codes.size()).set(filter.relation, filter.operand);
+    }
   }
-  for (std::size_t i = 0; i < codes.size(); ++i) {
-    if (codes[i] != 0) codes[i] = level.add(a[i], b[i]);
+
+  // Makes the groups that are missing.
+  void add(int block) {
+    encode(block, [](PairCodes& level, u64 a, u64 b) { return level.add(a, b); });
   }
-}
+
+  // Changes no level, and so is safe across threads. Returns whether every group was there.
+  bool find(int block) {
+    bool is_whole = true;
+    encode(block, [&](const PairCodes& level, u64 a, u64 b) {
+      const int code = level.find(a, b);
+      is_whole &= code != 0;
+      return code;
+    });
+    return is_whole;
+  }
+
+ private:
+  template <class CodeOf>
+  void encode(int block, const CodeOf& code_of) {
+    const int first = block * block_size;
+    const int count = std::min(block_size, static_cast<int>(codes_.size()) - first);
+    const std::span<int> codes = codes_.subspan(first, count);
+    std::array<std::uint8_t, block_size> kept;
+    kept.fill(1);
+    for (std::size_t i = 0; i < filters_.size(); ++i) {
+      sieves_[i].apply(filters_[i].column, first, std::span(kept).first(count));
+    }
+    std::copy_n(kept.begin(), count, codes.begin());
+    for (std::size_t depth = 0; depth < levels_.size(); ++depth) {
+      if (depth == 0) reader_.read(keys_[0], first, count, a_);
+      if (depth > 0) std::ranges::transform(codes, a_.begin(), word_of_group);
+      if (keys_.size() > 1) reader_.read(keys_[depth + 1], first, count, b_);
+      PairCodes& level = levels_[depth];
+      for (int i = level.outgrows_cache() ? 0 : count; i < count; ++i) level.prefetch(a_[i], b_[i]);
+      for (int i = 0; i < count; ++i) {
+        if (codes[i] != 0) codes[i] = code_of(level, a_[i], b_[i]);
+      }
+    }
+  }
+
+  std::span<const Filter> filters_;
+  std::span<const Column> keys_;
+  std::span<PairCodes> levels_;
+  std::span<int> codes_;
+  std::vector<Sieve> sieves_;
+  KeyReader reader_;
+  Words a_ = {};
+  Words b_ = {};
+};
 
 }  // namespace
 
@@ -136,18 +192,23 @@ void Sieve::apply(const Column& column, int first, std::span<std::uint8_t> kept)
   }
 }
 
+void PairCodes::occupy(u64 slot, u64 code) {
+  double& word = slots_.numbers[slot / 2];
+  word = kernel::as_double(kernel::as_ulong(word) | (code << (32 * (slot % 2))));
+}
+
 int PairCodes::append(u64 slot, u64 a, u64 b) {
   const std::size_t code = ++count_;
-  slots_.numbers[slot] = kernel::as_double(code);
+  occupy(slot, code);
   pairs_.numbers[2 * code] = kernel::as_double(a);
   pairs_.numbers[2 * code + 1] = kernel::as_double(b);
-  if (2 * code + 2 == pairs_.size) resize(slots_.size * (outgrows_cache() ? 2 : 4));
+  if (2 * code + 2 == pairs_.size) resize(2 * slots_.size * (outgrows_cache() ? 2 : 4));
   return count_;
 }
 
 void PairCodes::resize(std::size_t slots) {
-  slots_ = {buffers_->take<double>(slots), slots};
-  std::fill_n(slots_.numbers.get(), slots, 0.0);
+  slots_ = {buffers_->take<double>(slots / 2), slots / 2};
+  std::fill_n(slots_.numbers.get(), slots_.size, 0.0);
   // While the table fits the cache, a collision costs more than the room that avoids it.
   const std::size_t words = outgrows_cache() ? slots : slots / 4;
   const Part old = std::exchange(pairs_, {buffers_->take<double>(words), words});
@@ -157,7 +218,7 @@ void PairCodes::resize(std::size_t slots) {
   constexpr std::size_t lead = 32;
   for (std::size_t i = 2; i < old.size; i += 2) {
     if (i + lead < old.size) prefetch(word(i + lead), word(i + lead + 1));
-    slots_.numbers[slot_of(word(i), word(i + 1))] = kernel::as_double(i / 2);
+    occupy(slot_of(word(i), word(i + 1)), i / 2);
   }
 }
 
@@ -169,33 +230,33 @@ void PairCodes::append_parts(Index& index) const {
 Groups::Groups(const Request& request, int entries, std::span<const Filter> filters,
                std::span<const Column> keys)
     : codes_(request.buffers.take<int>(entries + 1)) {
-  const Env env = request.texts.env();
-  std::vector<Sieve> sieves;
-  for (const Filter& filter : filters) {
-    sieves.emplace_back(env, entries).set(filter.relation, filter.operand);
-  }
   for (std::size_t key = keys.size() == 1 ? 0 : 1; key < keys.size(); ++key) {
     levels_.emplace_back(request.buffers);
   }
+  const auto make_grouper = [&](Env env) {
+    return Grouper(env, filters, keys, levels_, std::span(codes_.get(), entries + 1));
+  };
 
-  KeyReader reader(env, entries);
-  std::array<std::uint8_t, block_size> kept;
-  Words a;
-  Words b = {};
-  for (int first = 0; first <= entries; first += block_size) {
-    const int count = std::min(block_size, entries + 1 - first);
-    const std::span codes(&codes_[first], count);
-    kept.fill(1);
-    for (std::size_t i = 0; i < filters.size(); ++i) {
-      sieves[i].apply(filters[i].column, first, std::span(kept).first(count));
-    }
-    std::copy_n(kept.begin(), count, codes.begin());
-    for (std::size_t level = 0; level < levels_.size(); ++level) {
-      if (level == 0) reader.read(keys[0], first, count, a);
-      if (level > 0) std::ranges::transform(codes, a.begin(), word_of_group);
-      if (keys.size() > 1) reader.read(keys[level + 1], first, count, b);
-      add_pairs(levels_[level], a, b, codes);
-    }
+  // One thread adds groups until new ones stop coming. All then share the rest, and leave it the
+  // blocks that still hold a new group. So groups count in the order of their first entries.
+  constexpr int quiet_blocks = 8;
+  const int blocks = entries / block_size + 1;
+  Grouper grouper = make_grouper(request.texts.env());
+  int done = 0;
+  for (int quiet = 0; done < blocks && quiet < quiet_blocks; ++done) {
+    const int before = count();
+    grouper.add(done);
+    quiet = count() == before ? quiet + 1 : 0;
+  }
+  if (done == blocks) return;
+  std::vector<std::uint8_t> is_whole(blocks - done);
+  in_pieces(request, blocks - done, 32, [&](Env env) {
+    return [&, own = make_grouper(env)](int begin, int end) mutable {
+      for (int i = begin; i < end; ++i) is_whole[i] = own.find(done + i) ? 1 : 0;
+    };
+  });
+  for (int block = done; block < blocks; ++block) {
+    if (is_whole[block - done] == 0) grouper.add(block);
   }
 }
 

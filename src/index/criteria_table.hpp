@@ -160,16 +160,19 @@ class PairCodes {
     return code != 0 ? code : append(slot, a, b);
   }
   void prefetch(u64 a, u64 b) const {
-    __builtin_prefetch(&slots_.numbers[kernel::hash_of_pair(a, b) & (slots_.size - 1)]);
+    __builtin_prefetch(&slots_.numbers[(kernel::hash_of_pair(a, b) / 2) & (slots_.size - 1)]);
   }
-  bool outgrows_cache() const { return slots_.size > (1U << 17U); }
+  bool outgrows_cache() const { return slots_.size > (1U << 16U); }
   void append_parts(Index& index) const;
 
  private:
   u64 slot_of(u64 a, u64 b) const {
     return kernel::slot_of_pair(slots_.numbers.get(), pairs_.numbers.get(), a, b);
   }
-  int code_in(u64 slot) const { return static_cast<int>(kernel::as_ulong(slots_.numbers[slot])); }
+  int code_in(u64 slot) const {
+    return static_cast<int>(kernel::group_in_slot(slots_.numbers.get(), slot));
+  }
+  void occupy(u64 slot, u64 code);
   int append(u64 slot, u64 a, u64 b);
   void resize(std::size_t slots);
 

@@ -206,6 +206,17 @@ TEST(Criteria, BackEndsAndSpansGiveTheSameBits) {
   }
 }
 
+TEST(Criteria, KeysThatFirstComeLateAreFound) {
+  constexpr int count = 60'000;
+  Sheet sheet;
+  std::vector<double> keys(count);
+  for (int i = 0; i < count; ++i) keys[i] = std::floor(i / 20'000.0);
+  sheet.fill("A1", keys);
+  const Group group = group_of("COUNTIFS(A:A,A1,A:A,A1,A:A,A1)", "Z1", count);
+  const std::vector<Value> values = calculate(group, sheet, Backend::cpu).values;
+  EXPECT_EQ(std::ranges::count(values, 20'000.0, &Value::number), count);
+}
+
 TEST(Criteria, ManyDistinctKeysAreAllFound) {
   constexpr int count = 70'000;
   Sheet sheet;
