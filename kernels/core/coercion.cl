@@ -32,3 +32,10 @@ FN Result to_logical(Env env, Value x) {
   if (spells(text, 0x74727565)) return number(1);
   return unless(!spells(text, 0x66616c7365), VALUE, 0);
 }
+
+// For a value given directly to AND and its kin, which pass over text that names no truth.
+FN Value to_listed_logical(Env env, Value x) {
+  const Result truth = to_logical(env, x);
+  if (truth.error && is_open_formula(env)) return error_value(truth.error);
+  return tagged(truth.number, truth.error ? BLANK : BOOLEAN);
+}

@@ -57,7 +57,8 @@ Registry::Registry(InstructionSet set) : set_(set) {
   std::ranges::sort(names_, {}, &Entry::name);
   std::ranges::stable_sort(bodies_, {}, &Entry::name);
   coercions_ = {search(bodies_, "to_number"), search(bodies_, "to_strict_number"),
-                search(bodies_, "to_logical"), search(bodies_, "to_text")};
+                search(bodies_, "to_logical"), search(bodies_, "to_text"),
+                search(bodies_, "to_listed_logical")};
 }
 
 const Registry& Registry::of(InstructionSet set) {
@@ -85,8 +86,8 @@ const Function* Registry::coercion(Kind kind) const {
     case Kind::number:
     case Kind::numbers: return coercions_[0];
     case Kind::strict_number: return coercions_[1];
-    case Kind::logical:
-    case Kind::logicals: return coercions_[2];
+    case Kind::logical: return coercions_[2];
+    case Kind::logicals: return coercions_[4];
     case Kind::text: return coercions_[3];
     default: return nullptr;
   }

@@ -41,7 +41,7 @@ class Registry {
   InstructionSet set_;
   std::vector<Entry> names_;
   std::vector<Entry> bodies_;
-  std::array<const Function*, 4> coercions_ = {};
+  std::array<const Function*, 5> coercions_ = {};
 };
 
 constexpr bool is_supplied(Kind kind) { return kind >= Kind::own_row; }

@@ -17,6 +17,10 @@ constexpr Function rows[] = {
                                                                      "plain_number"),
     helper<kernel::to_logical>().giving(truth).identity_on(truth).narrowed(not_text,
                                                                            "plain_logical"),
+    helper<kernel::to_listed_logical>()
+        .giving(truth | TagSet::blank)
+        .identity_on(truth)
+        .narrowed(not_text, "plain_logical"),
     helper<kernel::plain_number>(),
     helper<kernel::plain_logical>(),
 };

@@ -34,6 +34,25 @@ consteval Parameter counted_value() {
   return parameter;
 }
 
+// A load from the list in one branch keeps `count_in_window` from vectorising. With a copy of the
+// fields that is known to have no list, the branch goes.
+bool count_in_windows(const Block& block) {
+  const double* const counts = block.operands[0].numbers;
+  if (counts[kernel::COUNTS_ARE_LISTED] != 0) return BodyLoop<kernel::count_in_window>::run(block);
+  double fields[kernel::COUNTS_LIST] = {};
+  for (int i = kernel::COUNTS_FIRST_ROW; i < kernel::COUNTS_LIST; ++i) fields[i] = counts[i];
+  const double* const positions = block.operands[1].numbers;
+  for (int row = 0; row < block.rows; ++row) {
+    block.numbers[row] = kernel::count_in_window(fields, positions[row]);
+  }
+  return false;
+}
+
+consteval Function with_loop(Function function, Loop loop) {
+  function.loop = loop;
+  return function;
+}
+
 constexpr Function rows[] = {
     of_one_part(of_numbers<kernel::sole_part>("SUM", "The sum of numbers"), "sum_of"),
     of_one_part(of_numbers<kernel::sole_part>("SUMSQ", "The sum of squares"), "squares_of"),
@@ -98,7 +117,7 @@ constexpr Function rows[] = {
     helper<kernel::checked_total>(),
     helper<kernel::checked_sum>(),
     helper<kernel::checked_product>(),
-    helper<kernel::count_in_window>(),
+    with_loop(helper<kernel::count_in_window>(), count_in_windows),
 };
 
 }  // namespace
