@@ -6,7 +6,7 @@
 // OpenFormula keeps the times of day.
 FN Result elapsed_days(Env env, double end, double start) {
   const bool open = is_open_formula(env);
-  return unless(!open & (!is_date(env, start) | !is_date(env, end)), NUM,
+  return unless(!open && (!is_date(env, start) | !is_date(env, end)), NUM,
                 open ? end - start : floor(end) - floor(start));
 }
 

@@ -83,8 +83,8 @@ FN Result in_leap_year(Env env, double x) {
 
 // Gauss's rule for the Paschal full moon, as Lichtenberg completed it. Easter is the Sunday after.
 FN Result easter_sunday(Env env, double given) {
-  const int year = given < 100 ? full_year(env, calendar_count(given, 1e4))
-                               : calendar_count(given, 1e4);
+  const int year =
+      given < 100 ? full_year(env, calendar_count(given, 1e4)) : calendar_count(given, 1e4);
   const int century = year / 100;
   const int cycle = year % 19;
   const int moon = (19 * cycle + 15 + (3 * century + 3) / 4 - (8 * century + 13) / 25) % 30;

@@ -16,7 +16,7 @@ FN Result clock_part(Env env, double x, double unit, double cycle) {
   const bool open = is_open_formula(env);
   const double slack = (open & (unit > 1)) ? 5e-5 : 0.5;
   const double units = floor(floor(fma(x - floor(x), 86400.0, slack)) / unit);
-  const bool outside = !open & ((x < 0) | (x >= last_serial(env) + 1));
+  const bool outside = !open && ((x < 0) | (x >= last_serial(env) + 1));
   return unless(outside, NUM, units - cycle * floor(units / cycle));
 }
 

@@ -44,7 +44,7 @@ FN Result week_number(Env env, double x, double return_type) {
   const int year = date_of_serial(env, is_open_formula(env) ? last : serial).year;
   const int plain = weeks_into_year(env, last, year);
   const int standard = iso_week(env, serial);
-  return unless(!is_date(env, x) | (!iso & (opener < 0)), NUM, iso ? standard : plain);
+  return unless(!is_date(env, x) || (!iso && opener < 0), NUM, iso ? standard : plain);
 }
 
 // 28 December is always in the last week.

@@ -2,129 +2,106 @@
 //   present g + payment (1 + rate due) (g - 1) / rate + future = 0,
 // where `due` is 1 if payments come at the start of each period, and 0 if at the end.
 #pragma once
-#include "math/logarithm.cl"
+#include "financial/interest.cl"
 
-// (1 + rate)^periods, for rate > -1.
-FN Exponential compounded(double rate, double periods) {
-  return split_exp(exact_product(log1p_of(rate), periods));
-}
+// 1 + rate due.
+FN double payment_lead(double rate, double type) { return type != 0 ? 1 + rate : 1.0; }
 
 FN Result pmt(double rate, double periods, double present, double future, double type) {
   const Exponential growth = compounded(rate, periods);
   const double owed = fma(present, exp_joined(growth), future);
-  const double interest = expm1_joined(growth) * (type != 0 ? 1 + rate : 1.0);
+  const double interest = expm1_joined(growth) * payment_lead(rate, type);
   const double payment = owed * (rate == 0 ? 1.0 : rate) / (rate == 0 ? periods : interest);
   return unless(rate <= -1, NUM, 0 - payment);
 }
 
-// A function's value and its first two derivatives.
-typedef struct {
-  double value;
-  double slope;
-  double bend;
-} Curve;
-
-// The sinking fund factor, rate / (g - 1), as a function of the rate.
-FN Curve sinking_fund(double rate, double periods) {
-  if (fabs(rate) * (fabs(periods) + 1) < 1e-5) {
-    // The closed forms cancel here.
-    const double slope = (1 - periods) / (2 * periods);
-    const double bend = (periods - 1 / periods) / 6;
-    const Curve series = {1 / periods + rate * (slope + 0.5 * rate * bend), slope + rate * bend,
-                          bend};
-    return series;
-  }
-  const double discount = 1 / (1 + rate);
-  const double inverse = 1 / expm1_joined(compounded(rate, periods));
-  const double log_slope = periods * discount * (1 + inverse);
-  const double value = rate * inverse;
-  const double slope = inverse - value * log_slope;
-  const Curve curve = {value, slope, -log_slope * (2 * slope + value * (periods - 1) * discount)};
-  return curve;
+// A rate below -1 is allowed for whole periods, each of which turns the sign.
+FN Result future_value(double rate, double periods, double payment, double present, double type) {
+  const bool turns = rate < -1;
+  const Exponential size = compounded(turns ? -2 - rate : rate, periods);
+  const bool negative = turns & (floor(0.5 * periods) != 0.5 * periods);
+  const bool wiped = (rate == -1) & (periods != 0);
+  const double growth = exp_joined(size) * (wiped ? 0.0 : negative ? -1.0 : 1.0);
+  const double gain = (wiped | negative) ? growth - 1 : expm1_joined(size);
+  const double paid = rate == 0 ? periods : payment_lead(rate, type) * gain / rate;
+  const bool failed = turns ? periods != floor(periods) : wiped & (periods < 0);
+  return unless(failed, turns ? NUM : DIV0, 0 - fma(present, growth, payment * paid));
 }
 
-// The rate of a loan that is paid off in arrears, within a few percent: the Pade approximant with
-// the right two derivatives at rate 0 and the right slope at infinity.
-FN double loan_rate_estimate(double periods, double payment, double loan) {
-  const double cost = -payment * periods - loan;
-  const double rate =
-      2 * cost * (3 * loan + cost) / (loan * (3 * (periods + 1) * loan + 2 * periods * cost));
-  return rate > -1 && is_finite(rate) ? rate : 0;
+// The equation is the same with time reversed.
+FN Result present_value(double rate, double periods, double payment, double future, double type) {
+  return future_value(rate, -periods, -payment, future, type);
 }
 
-// As RATE takes it, but `due` is 0 or 1.
-typedef struct {
-  double periods;
-  double payment;
-  double present;
-  double future;
-  double due;
-} Annuity;
-
-// The annuity equation divided by (g - 1) / rate: how far the payment is from the one that fits.
-// It is a line plus a convex term, so it has two roots at most, and is gentle far from them.
-FN Curve payment_gap(Annuity a, double rate) {
-  // Seen from the other end at a negative rate, where the two terms would cancel.
-  const double direction = rate < 0 ? -1.0 : 1.0;
-  const double line = a.due * a.payment + (rate < 0 ? -a.future : a.present);
-  const double net = direction * (a.present + a.future);
-  const Curve fund = sinking_fund(rate, direction * a.periods);
-  const Curve gap = {fma(net, fund.value, fma(line, rate, a.payment)), fma(net, fund.slope, line),
-                     net * fund.bend};
-  return gap;
+FN Result payment_count(double rate, double payment, double present, double future, double type) {
+  const double net = -(present + future);
+  const double gain = net * rate / fma(present, rate, payment * payment_lead(rate, type));
+  return unless((rate <= -1) | (gain <= -1) | ((rate != 0) & !is_finite(gain)), NUM,
+                rate == 0 ? net / payment : log1p_of(gain) / log1p_of(rate));
 }
 
-// Halley's method. `rising` is 1 or -1 if the gap crosses zero just once, upwards or downwards; the
-// root is then kept in a bracket. Otherwise it is 0.
-FN Result solve_rate(Annuity annuity, double rising, double start) {
-  double low = -1;
-  double high = 0x1p1000;
-  double rate = start;
-  for (int i = 0; i < 200; ++i) {
-    const Curve gap = payment_gap(annuity, rate);
-    if (gap.value == 0) return number(rate);
-    const double newton = gap.value / gap.slope;
-    const double curving = newton * (gap.bend / gap.slope);
-    const double change = fabs(curving) < 1 ? newton / (1 - 0.5 * curving) : newton;
-    const double next = rate - change;
-    // The error left is of the order of the cube of these two.
-    const bool settled =
-        fabs(change) * (annuity.periods + 1) < 2e-5 * (1 + rate) && fabs(curving) < 2e-5;
-    if (settled || fabs(change) < 1e-14 * fabs(rate)) return unless(next <= -1, NUM, next);
-
-    if (gap.value * rising < 0) low = rate;
-    if (gap.value * rising > 0) high = rate;
-    const double middle = lesser(0.5 * (low + high), 2 * fabs(rate) + 1);
-    rate = next > low && next < high ? next : middle;
-  }
-  return error(NUM);
+// The share of a loan that `count` payments in arrears repay, after the first `before`. It is a
+// product, because a difference of balances would cancel.
+FN double repaid_share(double rate, double periods, double before, double count) {
+  // Counted from the end at a positive rate, so that no power overflows.
+  const double decay = -fabs(log1p_of(rate));
+  const double skipped = rate > 0 ? periods - before - count : before;
+  const double share =
+      exp_of(decay * skipped) * expm1_of(decay * count) / expm1_of(decay * periods);
+  return rate == 0 ? count / periods : share;
 }
 
-// The guess only matters where there are two rates: it picks the one on its side.
-FN Result annuity_rate(double periods, double payment, double present, double future, double type,
-                       double guess) {
-  if (periods <= 0) return error(NUM);
-  if (guess <= -1) return error(VALUE);
-  if (payment == 0) {
-    const double growth = -future / present;
-    if (!(growth > 0 && is_finite(growth))) return error(NUM);
-    return number(expm1_of(log_of(growth) / periods));
-  }
-  // By Descartes' rule, the signs of the first and last cash flows tell the number of roots.
-  const double first = type != 0 ? present + payment : present;
-  const double last = type != 0 ? future : future + payment;
-  const bool starts_positive = (first != 0 ? first : payment) > 0;
-  const bool ends_positive = (last != 0 ? last : payment) > 0;
+FN bool is_payment_period(Env env, double period, double periods) {
+  return (period >= 1) & (is_open_formula(env) ? period <= periods : period < periods + 1);
+}
 
-  double rising = 0;
-  double start = guess;
-  if (starts_positive != ends_positive) {
-    if (present + future + payment * periods == 0) return number(0);
-    rising = starts_positive ? 1 : -1;
-    start = future == 0 ? loan_rate_estimate(type != 0 ? periods - 1 : periods, payment, first) : 0;
-  } else if (periods >= 1 && starts_positive == (payment > 0)) {
-    return error(NUM);
-  }
-  const Annuity annuity = {periods, payment, present, future, type != 0 ? 1.0 : 0.0};
-  return solve_rate(annuity, rising, start);
+// A first payment in advance has no interest in it.
+FN Result interest_payment(Env env, double rate, double period, double periods, double present,
+                           double future, double type) {
+  const double past = period - 1;
+  const double balance = present * repaid_share(rate, periods, past, periods - past) -
+                         future * repaid_share(rate, periods, 0, past);
+  const double interest = 0 - balance * rate / payment_lead(rate, type);
+  return unless((rate <= -1) | !is_payment_period(env, period, periods), NUM,
+                ((type != 0) & (period == 1)) ? 0 : interest);
+}
+
+FN Result principal_payment(Env env, double rate, double period, double periods, double present,
+                            double future, double type) {
+  const double repaid = (present + future) * repaid_share(rate, periods, period - 1, 1);
+  const double unearned = ((type != 0) & (period == 1)) ? present * rate : 0;
+  return unless((rate <= -1) | !is_payment_period(env, period, periods), NUM,
+                0 - (repaid + unearned) / payment_lead(rate, type));
+}
+
+// The interest, or else the principal, in the payments from `start` to `end`.
+FN Result cumulative_part(Env env, double rate, double periods, double present, double start,
+                          double end, double type, bool interest) {
+  const double first = is_open_formula(env) ? floor(start) : ceil(start);
+  const double advance_payments = ((type != 0) & (first == 1)) ? 1 : 0;
+  const double before = first - 1 + advance_payments;
+  const double count = floor(end) - before;
+  const double payment = pmt(rate, periods, present, 0, type).number;
+  const double principal =
+      -present * repaid_share(rate, periods, before, count) / payment_lead(rate, type);
+  const bool failed = (rate <= 0) | (present <= 0) | (start < 1) | (end < start) |
+                      (floor(end) > periods) | ((type != 0) & (type != 1));
+  return unless(failed, NUM,
+                interest ? count * payment - principal : principal + advance_payments * payment);
+}
+
+FN Result cumulative_interest(Env env, double rate, double periods, double present, double start,
+                              double end, double type) {
+  return cumulative_part(env, rate, periods, present, start, end, type, true);
+}
+
+FN Result cumulative_principal(Env env, double rate, double periods, double present, double start,
+                               double end, double type) {
+  return cumulative_part(env, rate, periods, present, start, end, type, false);
+}
+
+// For a loan whose principal is repaid in equal parts.
+FN Result straight_interest(Env env, double rate, double period, double periods, double present) {
+  return unless(periods == 0, is_open_formula(env) ? NUM : DIV0,
+                present * rate * (period / periods - 1));
 }

@@ -11,6 +11,7 @@
 
 namespace filldown::kernel {
 #include "financial/annuity.cl"
+#include "financial/annuity_rate.cl"
 #include "math/error_function.cl"
 #include "math/rounding.cl"
 }  // namespace filldown::kernel

@@ -1,3 +1,4 @@
+#include "functions/not_empty.hpp"
 #include "functions/rows.hpp"
 
 namespace filldown::kernel {
@@ -16,7 +17,7 @@ constexpr Parameter start = strict_number("start_date");
 constexpr Parameter end = strict_number("end_date");
 constexpr Parameter holidays = array("holidays").optional();
 constexpr Parameter weekend = value("weekend").otherwise(1).even_if_empty();
-constexpr Parameter interval_type = number("type");
+constexpr Parameter interval_type = not_empty(number("type"));
 
 constexpr Function rows[] = {
     scalar<kernel::date_from_parts>("DATE", {number("year"), number("month"), number("day")},

@@ -1,22 +1,114 @@
+#include "functions/not_empty.hpp"
 #include "functions/rows.hpp"
 
 namespace filldown::kernel {
 #include "financial/annuity.cl"
-}
+#include "financial/annuity_rate.cl"
+#include "financial/cash_flows.cl"
+#include "financial/depreciation.cl"
+}  // namespace filldown::kernel
 
 namespace filldown::functions {
 namespace {
 
+constexpr Parameter rate = number("rate");
+constexpr Parameter per = number("per");
+constexpr Parameter nper = number("nper");
+constexpr Parameter pmt = number("pmt");
+constexpr Parameter pv = number("pv");
+constexpr Parameter fv = number("fv").otherwise(0);
+constexpr Parameter type = number("type").otherwise(0);
+constexpr Parameter guess = number("guess").otherwise(0.1).even_if_empty();
+constexpr Parameter cost = number("cost");
+constexpr Parameter salvage = number("salvage");
+constexpr Parameter life = number("life");
+constexpr Parameter factor = number("factor").otherwise(2);
+
+template <auto Body>
+consteval Function cumulative(const char* name, const char* summary) {
+  return scalar<Body>(name,
+                      {strict_number("rate"), strict_number("nper"), strict_number("pv"),
+                       strict_number("start_period"), strict_number("end_period"),
+                       not_empty(strict_number("type"))},
+                      summary);
+}
+
+template <auto Body>
+consteval Function french(const char* name, const char* summary) {
+  return scalar<Body>(
+      name,
+      {strict_number("cost"), strict_number("date_purchased"), strict_number("first_period"),
+       strict_number("salvage"), strict_number("period"), strict_number("rate"),
+       strict_number("basis").otherwise(0)},
+      summary);
+}
+
 constexpr Function rows[] = {
-    scalar<kernel::pmt>("PMT",
-                        {number("rate"), number("nper"), number("pv"), number("fv").otherwise(0),
-                         number("type").otherwise(0)},
-                        "Payment per period of an annuity"),
-    scalar<kernel::annuity_rate>(
-        "RATE",
-        {number("nper"), number("pmt"), number("pv"), number("fv").otherwise(0),
-         number("type").otherwise(0), number("guess").otherwise(0.1).even_if_empty()},
-        "Interest rate per period of an annuity"),
+    scalar<kernel::pmt>("PMT", {rate, nper, pv, fv, type}, "Payment per period of an annuity"),
+    scalar<kernel::future_value>("FV", {rate, nper, pmt, pv.otherwise(0), type},
+                                 "Future value of an annuity"),
+    scalar<kernel::present_value>("PV", {rate, nper, pmt, fv, type}, "Present value of an annuity"),
+    scalar<kernel::payment_count>("NPER", {rate, pmt, pv, fv, type}, "Periods of an annuity"),
+    scalar<kernel::annuity_rate>("RATE", {nper, pmt, pv, fv, type, guess},
+                                 "Interest rate per period of an annuity"),
+    scalar<kernel::interest_payment>("IPMT", {rate, per, nper, pv, fv, type},
+                                     "The interest in one payment of an annuity"),
+    scalar<kernel::principal_payment>("PPMT", {rate, per, nper, pv, fv, type},
+                                      "The principal in one payment of an annuity"),
+    cumulative<kernel::cumulative_interest>("CUMIPMT", "The interest in a run of payments"),
+    cumulative<kernel::cumulative_principal>("CUMPRINC", "The principal in a run of payments"),
+    scalar<kernel::straight_interest>("ISPMT", {rate, per, nper, pv},
+                                      "Interest for one period of a loan repaid in equal parts"),
+
+    scalar<kernel::effective_rate>("EFFECT",
+                                   {strict_number("nominal_rate"), strict_number("npery")},
+                                   "Effective annual interest rate"),
+    scalar<kernel::nominal_rate>("NOMINAL", {strict_number("effect_rate"), strict_number("npery")},
+                                 "Nominal annual interest rate"),
+    scalar<kernel::equivalent_rate>("RRI", {nper, pv, number("fv")},
+                                    "The rate at which one amount grows to another"),
+    scalar<kernel::periods_to_reach>("PDURATION", {rate, pv, number("fv")},
+                                     "The periods in which one amount grows to another"),
+    scalar<kernel::scheduled_value>("FVSCHEDULE", {strict_number("principal"), array("schedule")},
+                                    "Future value under a series of rates"),
+    scalar<kernel::decimal_price>("DOLLARDE",
+                                  {strict_number("fractional_dollar"), strict_number("fraction")},
+                                  "A price quoted in fractions, as a decimal"),
+    scalar<kernel::fractional_price>("DOLLARFR",
+                                     {strict_number("decimal_dollar"), strict_number("fraction")},
+                                     "A decimal price, quoted in fractions"),
+
+    scalar<kernel::net_present_value>("NPV", {rate, numbers("value")},
+                                      "Net present value of periodic cash flows")
+        .repeats(),
+    scalar<kernel::periodic_return>("IRR", {array("values"), guess},
+                                    "Internal rate of return of periodic cash flows"),
+    scalar<kernel::modified_return>(
+        "MIRR", {array("values"), number("finance_rate"), number("reinvest_rate")},
+        "Rate of return, with rates for financing and reinvesting"),
+    scalar<kernel::dated_present_value>("XNPV",
+                                        {strict_number("rate"), array("values"), array("dates")},
+                                        "Net present value of dated cash flows"),
+    scalar<kernel::dated_return>(
+        "XIRR",
+        {array("values"), array("dates"), strict_number("guess").otherwise(0.1).even_if_empty()},
+        "Internal rate of return of dated cash flows"),
+
+    scalar<kernel::straight_line>("SLN", {cost, salvage, life}, "Straight-line depreciation"),
+    scalar<kernel::sum_of_years_digits>("SYD", {cost, salvage, life, per},
+                                        "Sum-of-years'-digits depreciation"),
+    scalar<kernel::fixed_declining>(
+        "DB", {cost, salvage, life, number("period"), number("month").otherwise(12)},
+        "Fixed-declining-balance depreciation"),
+    scalar<kernel::double_declining>("DDB", {cost, salvage, life, number("period"), factor},
+                                     "Declining-balance depreciation"),
+    scalar<kernel::variable_declining>(
+        "VDB",
+        {cost, salvage, life, number("start_period"), number("end_period"), factor,
+         logical("no_switch").otherwise(0)},
+        "Declining-balance depreciation over any span, switching to a straight line"),
+    french<kernel::french_linear>("AMORLINC", "French straight-line depreciation"),
+    french<kernel::french_degressive>("AMORDEGRC", "French declining-balance depreciation"),
 };
 
 }  // namespace
