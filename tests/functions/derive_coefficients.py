@@ -125,7 +125,8 @@ def basic_tables() -> None:
     show("probit_tail_top", "1 / z is top / base in r - 13/8, where Q(z) = exp(-r^2).", top)
     show("probit_tail_base", "For r up to 27.6, which is past the smallest double.", bottom)
 
-    show("erf_series", "erf(x) / x in powers of x^2, for |x| <= 1.", polynomial(erf_ratio, 0, 1, 12))
+    meaning = "erf(x) / x in powers of x^2, for |x| <= 1."
+    show("erf_series", meaning, polynomial(erf_ratio, 0, 1, 12))
 
     meaning = "log(Gamma(2 + t)) / t, for |t| <= 1/2."
     show("log_gamma_series", meaning, polynomial(log_gamma_ratio, -0.5, 0.5, 20))
