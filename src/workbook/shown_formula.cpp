@@ -1,5 +1,7 @@
 #include "workbook/shown_formula.hpp"
 
+#include <utility>
+
 namespace filldown::workbook {
 namespace {
 
@@ -16,6 +18,20 @@ bool skip_prefix(std::string_view& text) {
   return false;
 }
 
+// OpenFormula saves these functions under other names than LibreOffice shows.
+void respell_call(std::string_view& text, std::string& shown) {
+  constexpr std::pair<std::string_view, std::string_view> spellings[] = {
+      {"BINOM.DIST.RANGE(", "B"}, {"FDIST(", "F.DIST"}, {"FINV(", "F.INV"}};
+  for (const auto& [saved, typed] : spellings) {
+    if (!text.starts_with(saved)) continue;
+    text.remove_prefix(saved.size() - 1);
+    shown += typed;
+    return;
+  }
+}
+
+bool is_in_name(char c) { return (c >= 'A' && c <= 'Z') || c == '.' || c == '_'; }
+
 }  // namespace
 
 std::string shown_formula(std::string_view saved, Notation notation) {
@@ -24,7 +40,11 @@ std::string shown_formula(std::string_view saved, Notation notation) {
   char quote = '\0';
   char last = '\0';
   while (!saved.empty()) {
-    if (quote == '\0' && skip_prefix(saved)) continue;
+    if (quote == '\0' && skip_prefix(saved)) {
+      last = '.';
+      continue;
+    }
+    if (quote == '\0' && is_open_formula && !is_in_name(last)) respell_call(saved, shown);
     const char c = saved.front();
     saved.remove_prefix(1);
     if (quote != '\0' || c == '"' || c == '\'') {

@@ -82,6 +82,10 @@ class OpenDocument(ProgramTest):
         cells = row(formula('IF([.$C$1];"[.;]";1)'), formula('FORMULA([.A1])&""'))
         self.assertIn('=IF($C$1,""[.;]"",1)', self.lines(cells)[0])
 
+    def test_a_function_is_shown_under_the_name_that_the_user_types(self):
+        cells = row(formula("FDIST(1;2;3)+LEGACY.FDIST(1;2;3)"), formula('FORMULA([.A1])&""'))
+        self.assertIn("=F.DIST(1,2,3)+FDIST(1,2,3)", self.lines(cells)[0])
+
     def test_only_results_change_in_a_package(self):
         self.input, self.output = self.folder / "in.ods", self.folder / "out.ods"
         cell = (
