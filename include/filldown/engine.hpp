@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -118,11 +119,23 @@ enum class Status : std::uint8_t {
   invalid,  ///< The call was wrong; `Outcome::message` says how.
 };
 
+/// Why a group's final step ran on the back end that it did.
+enum class BackendReason : std::uint8_t {
+  requested,        ///< `Recalculation::backend` asked for it.
+  no_kernel,        ///< The step runs only on the CPU.
+  too_little_work,  ///< So far, the work would not repay a launch or a build.
+  building,         ///< Its kernel is being built in the background.
+  trial,            ///< It ran there to be timed.
+  faster,           ///< That back end was expected to be the faster.
+  fallback,         ///< See `Outcome::fallback_reason`.
+};
+
 /// How one group's calculation ended. A plain value.
 struct Outcome {
   Status status = Status::done;
   /// Where the final step ran; never `automatic`.
   Backend backend = Backend::cpu;
+  BackendReason backend_reason = BackendReason::requested;
   /// Why a step that was meant for a device ran on the CPU. Empty if none did.
   std::string fallback_reason;
   /// The driver's log, if that reason is a failed build.
@@ -131,8 +144,8 @@ struct Outcome {
   Area area;
 };
 
-/// A batch in progress. For one thread at a time, except `cancel`. Destroying it cancels the batch
-/// and waits, as does destroying the engine.
+/// A batch in progress. For one thread at a time, except `cancel` and `progress`. Destroying it
+/// cancels the batch and waits, as does destroying the engine.
 class FILLDOWN_API Job {
  public:
   Job(Job&&) noexcept;
@@ -143,6 +156,8 @@ class FILLDOWN_API Job {
   std::span<const Outcome> wait();
   /// Asks the batch to stop soon. Groups that it had not finished end as `cancelled`.
   void cancel();
+  /// The share of its cells whose groups have ended, from 0 to 1.
+  double progress() const;
 
   struct State;
 
@@ -161,7 +176,7 @@ struct DeviceInfo {
   std::uint64_t memory_bytes = 0;
   /// Whether this is the one that the engine uses.
   bool selected = false;
-  /// Why it cannot be used. Empty if it can.
+  /// Why it cannot be used, or was set aside. Empty if it can be used.
   std::string problem;
 };
 
@@ -171,6 +186,17 @@ struct Counters {
   std::uint64_t programs_from_memory = 0;
   std::uint64_t programs_from_disk = 0;
   std::uint64_t kernel_launches = 0;
+  /// Copies to and from a device that does not share the host's memory.
+  std::uint64_t uploaded_bytes = 0;
+  std::uint64_t downloaded_bytes = 0;
+};
+
+/// What an engine's cache folder holds.
+struct CacheUsage {
+  /// Empty if nothing is kept between runs.
+  std::string folder;
+  std::uint64_t files = 0;
+  std::uint64_t bytes = 0;
 };
 
 /// How a group would be calculated. The texts are for people, and their wording may change.
@@ -180,6 +206,15 @@ struct Explanation {
   std::string source;
   /// Whether its time grows with the number of its cells times the size of a range.
   bool quadratic = false;
+};
+
+/// An intermediate value of one cell.
+struct TracedStep {
+  /// For people, and its wording may change.
+  std::string name;
+  Value value;
+  /// The text of a value whose tag is `text`.
+  std::string text;
 };
 
 struct FunctionInfo {
@@ -198,9 +233,29 @@ FILLDOWN_API std::vector<FunctionInfo> list_functions();
 struct EngineOptions {
   /// CPU threads, the caller's included. 0 means one for each core that the process may use.
   std::int32_t threads = 0;
-  /// Where programs are kept between runs. Unset: `filldown` in the XDG cache folder. Empty:
-  /// nowhere.
+  /// Where programs and measurements are kept between runs. Unset: `filldown` in the XDG cache
+  /// folder. Empty: nowhere.
   std::optional<std::string> cache_dir = std::nullopt;
+  /// The most that the cache folder may hold.
+  std::uint64_t cache_bytes = std::uint64_t{256} << 20;
+  /// The most host memory for indexes that are kept between calls.
+  std::uint64_t index_bytes = std::uint64_t{256} << 20;
+  /// The most device memory for what is kept there between calls. Unset: a share of the device's.
+  std::optional<std::uint64_t> device_bytes = std::nullopt;
+
+  /// The device to use; empty for the best. Here and in the lists, a text stands for each device
+  /// whose name or platform contains it.
+  std::string device = {};
+  /// If there are any, no other device is used.
+  std::vector<std::string> allowed_devices = {};
+  std::vector<std::string> denied_devices = {};
+
+  /// If set, the engine hands its tasks to this instead of starting CPU threads. It is called from
+  /// any thread, and may run a task at any time, even after the engine is gone, or never.
+  std::function<void(std::function<void()> task)> executor = nullptr;
+  /// Takes a line, for people, about a device, a build or a choice of back end. It is called from
+  /// any thread, and must neither throw nor use the engine.
+  std::function<void(std::string_view line)> log = nullptr;
 };
 
 /// Owns devices, caches and threads, and starts each when it is first needed. It never prints. All
@@ -231,12 +286,25 @@ class FILLDOWN_API Engine {
   Outcome evaluate(const Group& group, const Cells& cells, Results& results,
                    const Recalculation& recalculation = {});
 
+  /// Starts to build the kernels for a batch, so that `Backend::automatic` can use them at once.
+  /// Nothing is borrowed past the call. An outcome's back end is `opencl` if the kernel for that
+  /// group is ready.
+  [[nodiscard]] Job precompile(std::span<const Group> groups, const Cells& cells);
+
   /// Calculates nothing, and starts no driver.
   Explanation explain(const Group& group, const Cells& cells);
+  /// The steps of cell `index` of a group, as its kernels compute them. Waits for builds.
+  Expected<std::vector<TracedStep>> trace(const Group& group, std::int32_t index,
+                                          const Cells& cells,
+                                          const Recalculation& recalculation = {});
 
   /// Starts the OpenCL driver.
   std::vector<DeviceInfo> devices();
   Counters counters() const;
+
+  CacheUsage cache_usage() const;
+  /// Removes what engines have put in the cache folder.
+  void clear_cache();
 
   struct State;
 

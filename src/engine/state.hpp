@@ -15,10 +15,10 @@
 namespace filldown {
 
 struct Engine::State {
-  static constexpr std::size_t index_budget = std::size_t{256} << 20;
+  explicit State(const EngineOptions& options)
+      : index_budget(options.index_bytes), threads(options.threads), device(options) {}
 
-  explicit State(const EngineOptions& options) : threads(options.threads), device(options) {}
-
+  const std::size_t index_budget;
   const functions::Registry& registry = functions::Registry::of();
   ThreadPool threads;
   BufferPool buffers;
@@ -41,7 +41,7 @@ struct Call {
   const Recalculation& recalculation;
   const std::atomic<bool>* cancelled = nullptr;
   // Indexes by the positions of their ranges, for cells that have no version.
-  index::Cache indexes{Engine::State::index_budget};
+  index::Cache indexes{engine.index_budget};
 
   bool is_cancelled() const { return cancelled != nullptr && *cancelled; }
 };

@@ -1,6 +1,7 @@
 // Finding the devices, choosing one and opening it.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <string>
@@ -32,6 +33,8 @@ struct Device {
   // Held from setting a kernel's arguments until its results are back. It also keeps two launches
   // from lending the driver the same host memory.
   std::mutex launch_mutex;
+  std::atomic<std::uint64_t> uploaded_bytes = 0;
+  std::atomic<std::uint64_t> downloaded_bytes = 0;
 
   Refusal open(const DeviceFacts& chosen);
 };

@@ -4,6 +4,7 @@
 // changes from call to call. The other parameters are arrays.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -21,6 +22,12 @@ enum class Shape : std::uint8_t {
 inline constexpr int block_rows = 256;
 // Build time grows faster than the number of steps, and a build cannot be interrupted.
 inline constexpr int max_kernel_steps = 2000;
+
+// The work-items of a group, for a kernel that the driver allows `limit`. Always the same for a
+// kernel, because some drivers compile it again for each size.
+inline std::size_t group_size(Shape shape, std::size_t limit) {
+  return shape == Shape::block_per_item ? 1 : std::clamp<std::size_t>(limit, 1, 128);
+}
 
 struct ArrayParameter {
   enum class Source : std::uint8_t {

@@ -7,9 +7,6 @@
 namespace filldown::opencl {
 namespace {
 
-// Always the same for a kernel, because some drivers compile it again for each size.
-constexpr std::size_t gpu_group_size = 128;
-
 using Bytes = std::span<const std::byte>;
 
 std::uintptr_t start_of(Bytes bytes) { return reinterpret_cast<std::uintptr_t>(bytes.data()); }
@@ -39,7 +36,7 @@ std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 // Once a call has failed, the later steps do nothing.
 class Launch {
  public:
-  Launch(const Device& device, const Executable& executable, const Kernel& kernel, HostChunk& chunk)
+  Launch(Device& device, const Executable& executable, const Kernel& kernel, HostChunk& chunk)
       : device_(device),
         executable_(executable),
         kernel_(kernel),
@@ -84,6 +81,7 @@ class Launch {
       note(clEnqueueWriteBuffer(queue(), made, CL_FALSE, 0, bytes.size(), bytes.data(), 0, nullptr,
                                 nullptr),
            "clEnqueueWriteBuffer");
+      device_.uploaded_bytes += bytes.size();
     }
     return made;
   }
@@ -110,8 +108,7 @@ class Launch {
     if (refusal_) return;
     const bool in_blocks = kernel_.shape == Shape::block_per_item;
     const auto rows = static_cast<std::size_t>(chunk_.frame[FrameLayout::row_count]);
-    const std::size_t local =
-        in_blocks ? 1 : std::clamp<std::size_t>(executable_.max_group_size, 1, gpu_group_size);
+    const std::size_t local = group_size(kernel_.shape, executable_.max_group_size);
     const std::size_t global = divide_up(rows, in_blocks ? block_rows : local) * local;
     note(clEnqueueNDRangeKernel(queue(), entry, 1, nullptr, &global, &local, 0, nullptr, nullptr),
          "clEnqueueNDRangeKernel");
@@ -128,6 +125,7 @@ class Launch {
       note(clEnqueueReadBuffer(queue(), arguments_[1 + i], is_last ? CL_TRUE : CL_FALSE, 0,
                                output.size(), output.data(), 0, nullptr, nullptr),
            "clEnqueueReadBuffer");
+      if (!device_.facts.shares_host_memory) device_.downloaded_bytes += output.size();
     }
   }
 
@@ -140,7 +138,7 @@ class Launch {
 
   cl_command_queue queue() const { return device_.queue.get(); }
 
-  const Device& device_;
+  Device& device_;
   const Executable& executable_;
   const Kernel& kernel_;
   HostChunk& chunk_;

@@ -156,6 +156,8 @@ std::vector<DeviceInfo> Runtime::devices() {
 Counters Runtime::counters() const {
   Counters counters = state_->programs.counters();
   counters.kernel_launches = state_->launches;
+  counters.uploaded_bytes = state_->device.uploaded_bytes;
+  counters.downloaded_bytes = state_->device.downloaded_bytes;
   return counters;
 }
 
