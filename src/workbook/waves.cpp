@@ -124,8 +124,11 @@ class WaveRunner {
     prepare();
     run_side_by_side(batches_.size(), pass_.request.threads,
                      [&](std::size_t i) { return evaluate(batches_[i]); });
-    for (const Piece& piece : pieces_) {
-      if (piece.in_place) pass_.contents.grid.close(piece.span);
+    // Storing a spill may move a column, so all lent memory is given back first.
+    for (std::size_t i = 0; i < pieces_.size(); ++i) {
+      if (!pieces_[i].in_place) continue;
+      if (outcomes_[i].status == Status::done) intern_texts(pass_.contents.texts, results_[i]);
+      pass_.contents.grid.close(pieces_[i].span);
     }
     for (const Batch& batch : batches_) finish(batch);
     pieces_.clear();
@@ -190,11 +193,7 @@ class WaveRunner {
         recover(piece, outcomes_[i].status, piece.component == pieces_[batch.first].component);
         continue;
       }
-      if (piece.in_place) {
-        intern_texts(pass_.contents.texts, results_[i]);
-      } else {
-        store_results(pass_.contents, piece.span, piece.node->part, results_[i]);
-      }
+      if (!piece.in_place) store_results(pass_.contents, piece.span, piece.node->part, results_[i]);
       pass_.pending.erase(piece.node->filled_by(piece.span));
       pass_.count(piece.span, outcomes_[i].backend);
       pass_.list(piece.span, std::move(outcomes_[i]),
