@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "filldown/engine.hpp"
 #include "functions/registry.hpp"
 
@@ -17,13 +19,17 @@ std::string signature_of(std::string_view name, const functions::Function& funct
 }  // namespace
 
 std::vector<FunctionInfo> list_functions() {
-  std::vector<FunctionInfo> list;
+  // These two are syntax: building the AST resolves them, and so they have no row.
+  std::vector<FunctionInfo> list = {
+      {"LAMBDA", "LAMBDA(parameter, ..., calculation)", "lambdas", "A function of your own"},
+      {"LET", "LET(name, value, ..., calculation)", "lambdas", "A calculation with named values"}};
   for (const auto& [name, family, function] : functions::Registry::of().entries()) {
     const bool is_operator = name.front() < 'A' || name.front() > 'Z';
     if (is_operator) continue;
     list.push_back({std::string(name), signature_of(name, *function), std::string(family),
                     function->summary, function->on_device});
   }
+  std::ranges::sort(list, {}, &FunctionInfo::name);
   return list;
 }
 

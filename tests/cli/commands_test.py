@@ -3,7 +3,7 @@
 import datetime
 import json
 
-from program import ProgramTest, formula
+from program import PROGRAM, ProgramTest, formula
 
 
 class LoansTest(ProgramTest):
@@ -49,6 +49,18 @@ class Backends(LoansTest):
         run = self.recalc("--backend", "opencl", environment=self.without_driver())
         self.assertIn("warning: there is no usable OpenCL device", run.stderr)
         self.assertRegex(run.stdout, "cpu +300 cells")
+        self.assertEqual(self.output.read_bytes(), from_device)
+
+    def test_with_a_build_that_fails_there_is_a_log_and_the_same_output(self):
+        self.write_loans(300)
+        self.assertEqual(self.report("--backend", "opencl")["cells"]["opencl"], 300)
+        from_device = self.output.read_bytes()
+        layer = PROGRAM.with_name("libfilldown_mock_opencl.so")
+        broken = {"OPENCL_LAYERS": str(layer), "FILLDOWN_MOCK_BREAK_BUILDS": "1"}
+        words = ("--backend", "opencl", "--cache-dir", self.folder / "cache")
+        report = self.report(*words, environment=broken)
+        self.assertEqual(report["cells"], {"opencl": 0, "cpu": 300})
+        self.assertIn("error", report["groups"][0]["build_log"])
         self.assertEqual(self.output.read_bytes(), from_device)
 
     def test_devices_lists_the_selected_one_or_says_that_there_is_none(self):

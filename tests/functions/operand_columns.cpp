@@ -28,31 +28,6 @@ Value value_at(const Sheet& sheet, int row, int column) {
   return {chunk.numbers[index], chunk.tags != nullptr ? chunk.tags[index] : Tag::number};
 }
 
-int operand_count(const Token& token) {
-  if (const auto* op = std::get_if<Operator>(&token.item)) return *op < Operator::negate ? 2 : 1;
-  if (const auto* array = std::get_if<ArrayConstant>(&token.item)) {
-    return array->rows * array->columns;
-  }
-  const auto* call = std::get_if<Call>(&token.item);
-  return call == nullptr ? 0 : call->arguments + (call->name.empty() ? 1 : 0);
-}
-
-// Null unless the token is a function, or an operator on values.
-const Function* function_of(const Token& token) {
-  const functions::Registry& registry = functions::Registry::of();
-  if (const auto* call = std::get_if<Call>(&token.item)) {
-    const Function* function = registry.find(call->name);
-    return function != nullptr && accepts(*function, call->arguments) ? function : nullptr;
-  }
-  const auto* op = std::get_if<Operator>(&token.item);
-  if (op == nullptr) return nullptr;
-  if (*op == Operator::negate) return registry.find("u-");
-  if (*op == Operator::percent) return registry.find("%");
-  constexpr std::array signs = {"+", "-", "*", "/", "^", "&", "=", "<>", "<", "<=", ">", ">="};
-  const auto index = static_cast<std::size_t>(*op);
-  return index < signs.size() ? registry.find(signs.at(index)) : nullptr;
-}
-
 // What an operand can be replaced with, row by row; empty if it has to stay.
 std::vector<Value> movable_values(const Token& operand, Kind kind, Sheet& sheet) {
   const bool is_list = kind == Kind::numbers || kind == Kind::logicals;
@@ -106,6 +81,30 @@ struct Operand {
 };
 
 }  // namespace
+
+int operand_count(const Token& token) {
+  if (const auto* op = std::get_if<Operator>(&token.item)) return *op < Operator::negate ? 2 : 1;
+  if (const auto* array = std::get_if<ArrayConstant>(&token.item)) {
+    return array->rows * array->columns;
+  }
+  const auto* call = std::get_if<Call>(&token.item);
+  return call == nullptr ? 0 : call->arguments + (call->name.empty() ? 1 : 0);
+}
+
+const Function* function_of(const Token& token) {
+  const functions::Registry& registry = functions::Registry::of();
+  if (const auto* call = std::get_if<Call>(&token.item)) {
+    const Function* function = registry.find(call->name);
+    return function != nullptr && accepts(*function, call->arguments) ? function : nullptr;
+  }
+  const auto* op = std::get_if<Operator>(&token.item);
+  if (op == nullptr) return nullptr;
+  if (*op == Operator::negate) return registry.find("u-");
+  if (*op == Operator::percent) return registry.find("%");
+  constexpr std::array signs = {"+", "-", "*", "/", "^", "&", "=", "<>", "<", "<=", ">", ">="};
+  const auto index = static_cast<std::size_t>(*op);
+  return index < signs.size() ? registry.find(signs.at(index)) : nullptr;
+}
 
 SpreadFormula spread_over_columns(const Tokens& formula, int rows, Sheet& sheet) {
   SpreadFormula spread = {with_signed_numbers(formula)};

@@ -3,9 +3,15 @@
 #pragma once
 
 #include "filldown/tokens.hpp"
+#include "functions/function.hpp"
 #include "support/sheet.hpp"
 
 namespace filldown::test {
+
+int operand_count(const Token& token);
+
+// Null unless the token is a function, or an operator on values.
+const functions::Function* function_of(const Token& token);
 
 struct SpreadFormula {
   Tokens tokens;

@@ -157,7 +157,7 @@ TEST_P(KnownValues, AreReproduced) {
 INSTANTIATE_TEST_SUITE_P(Tables, KnownValues, testing::ValuesIn(table_runs()),
                          testing::PrintToStringParamName());
 
-TEST(Tables, CoverEveryDeviceFunction) {
+TEST(Tables, CoverEveryFunction) {
   const functions::Registry& registry = functions::Registry::of();
   std::set<const functions::Function*> called;
   for (const TableFile& file : table_files()) {
@@ -172,8 +172,9 @@ TEST(Tables, CoverEveryDeviceFunction) {
     }
   }
   for (const FunctionInfo& function : list_functions()) {
-    EXPECT_TRUE(!function.device || called.contains(registry.find(function.name)))
-        << function.name << " is in no table";
+    // The parser resolves LET and LAMBDA, which have no row.
+    const functions::Function* row = registry.find(function.name);
+    EXPECT_TRUE(row == nullptr || called.contains(row)) << function.name << " is in no table";
   }
 }
 

@@ -9,11 +9,4 @@ target_link_libraries(test_opencl PRIVATE filldown_mock_opencl ${CMAKE_DL_LIBS})
 find_program(FILLDOWN_CLANG NAMES clang clang-15 clang-14)
 target_compile_definitions(test_opencl PRIVATE FILLDOWN_CLANG="${FILLDOWN_CLANG}")
 
-# Oclgrind is a second implementation that checks each access. It reports, and still exits with 0.
-find_program(FILLDOWN_OCLGRIND oclgrind)
-if(FILLDOWN_OCLGRIND)
-  add_test(NAME opencl_on_oclgrind COMMAND ${FILLDOWN_OCLGRIND} --check-api
-    $<TARGET_FILE:test_opencl> --gtest_brief=1 --gtest_filter=*HostsBits/0)
-  set_tests_properties(opencl_on_oclgrind PROPERTIES TIMEOUT 1200
-    FAIL_REGULAR_EXPRESSION "Invalid;Oclgrind;OCLGRIND;Kernel: ")
-endif()
+filldown_test_on_oclgrind(opencl --gtest_filter=*HostsBits/0)
