@@ -134,7 +134,7 @@ void prefixes(const Summariser summariser, int first, int last, int top, int end
 template <class Summariser, class Emit>
 void scan_halves(const Request& request, const Operand& range, const Summariser& summariser,
                  Emit emit) {
-  using State = Summariser::State;
+  using State = typename Summariser::State;
   const int height = range.window.end;
   const int phase = range.sheet_row % height;
   const int span = (window_task_rows + height - 1) / height * height;
@@ -157,7 +157,7 @@ void scan_halves(const Request& request, const Operand& range, const Summariser&
 template <class Summariser, class Emit>
 void scan_windows(const Request& request, const Operand& range, int rows,
                   const Summariser& summariser, Emit emit) {
-  using State = Summariser::State;
+  using State = typename Summariser::State;
   const functions::Window& window = range.window;
   if (slides(window) && window.end > 1) {
     scan_halves(request, range, summariser, [=](int row, const State& tail, const State& head) {

@@ -1,7 +1,6 @@
 #include "plan/windows.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "index/windows.hpp"
 #include "plan/folds.hpp"
@@ -73,7 +72,8 @@ NodeId fold_cells(Graph& graph, std::string_view part, const Operands& cells) {
 
 // `x`, or else the first error among the cells.
 NodeId after_cells(Graph& graph, const Operands& cells, NodeId x) {
-  for (const NodeId cell : std::views::reverse(cells)) {
+  for (std::size_t i = cells.size(); i-- > 0;) {
+    const NodeId cell = cells[i];
     if (overlaps(graph[cell].type, TagSet::error)) x = graph.call("after_cell", {cell, x});
   }
   return x;
@@ -88,7 +88,8 @@ struct Centred {
 
 Centred centred(Graph& graph, Operands cells) {
   NodeId pivot = graph.mode(0);
-  for (const NodeId cell : std::views::reverse(cells)) {
+  for (std::size_t i = cells.size(); i-- > 0;) {
+    const NodeId cell = cells[i];
     pivot = graph[cell].type == TagSet::number ? cell : graph.call("first_number", {cell, pivot});
   }
   NodeId offsets = graph.mode(0);
