@@ -31,8 +31,8 @@ FN int us_days(Env env, Date from, Date to) {
 
 // DAYS360 has a US rule of its own, which never lengthens the February that it ends in.
 FN Result days_360(Env env, double start, double end, double european) {
-  const Date from = date_at(env, start);
-  const Date to = date_at(env, end);
+  const Date from = shown_date(env, start);
+  const Date to = shown_date(env, end);
   const int first = us_day(env, from);
   const int last = ((to.day == 31) & (first == 30)) ? 30 : to.day;
   const int days = 30 * calendar_months(from, to) + last - first;

@@ -12,6 +12,13 @@ FN int serial_of(double x) { return calendar_count(floor(x), 4e6); }
 
 FN Date date_at(Env env, double x) { return date_of_serial(env, serial_of(x)); }
 
+// Where Excel takes a moment apart it rounds to a second first, which may reach the next day.
+FN int shown_serial(Env env, double x) {
+  return serial_of(x + (is_open_formula(env) ? 0.0 : 0.5 / 86400));
+}
+
+FN Date shown_date(Env env, double x) { return date_of_serial(env, shown_serial(env, x)); }
+
 FN Result date_result(Env env, bool failed, int serial) {
   return unless(failed | !is_date(env, serial), NUM, serial);
 }
@@ -46,14 +53,16 @@ FN Result date_from_parts(Env env, double year, double month, double day) {
 }
 
 FN Result year_part(Env env, double x) {
-  return unless(!is_date(env, x), NUM, date_at(env, x).year);
+  return unless(!is_date(env, x), NUM, shown_date(env, x).year);
 }
 
 FN Result month_part(Env env, double x) {
-  return unless(!is_date(env, x), NUM, date_at(env, x).month);
+  return unless(!is_date(env, x), NUM, shown_date(env, x).month);
 }
 
-FN Result day_part(Env env, double x) { return unless(!is_date(env, x), NUM, date_at(env, x).day); }
+FN Result day_part(Env env, double x) {
+  return unless(!is_date(env, x), NUM, shown_date(env, x).day);
+}
 
 FN Result months_later(Env env, double start, double months) {
   const Date date = date_at(env, start);

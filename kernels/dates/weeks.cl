@@ -16,7 +16,7 @@ FN Result day_of_week(Env env, double x, double return_type) {
   const int type = calendar_count(return_type, 1000);
   const int opener = type == 3 ? 0 : week_opener(type);
   return unless(!is_date(env, x) | (opener < 0), NUM,
-                days_into_week(env, serial_of(x), opener) + (type == 3 ? 0 : 1));
+                days_into_week(env, shown_serial(env, x), opener) + (type == 3 ? 0 : 1));
 }
 
 // Days with the weekday of `serial` from 1 January up to it.

@@ -84,15 +84,21 @@ LARGE_FN double variable_book(Asset asset, double switched, double time) {
   return book - (time - whole) * charge;
 }
 
-FN Result variable_declining(double cost, double salvage, double life, double start, double end,
-                             double factor, double no_switch) {
+// When it may switch, Excel lays the periods out so that one begins at `start`.
+FN Result variable_declining(Env env, double cost, double salvage, double life, double start,
+                             double end, double factor, double no_switch) {
   if (cost < 0 || salvage > cost || life <= 0 || start < 0 || end < start || end > life ||
       factor <= 0) {
     return error(NUM);
   }
-  const Asset asset = {cost, salvage, life, lesser(factor / life, 1)};
+  if (start == end) return number(0);
+  Asset asset = {cost, salvage, life, lesser(factor / life, 1)};
+  const double stub = no_switch != 0 || is_open_formula(env) ? 0 : start - floor(start);
+  asset.cost -= stub * greater(declining_charge(asset, cost), (cost - salvage) / life);
+  asset.life -= stub;
   const double switched = no_switch != 0 ? ceil(life) : periods_before_switch(asset);
-  return number(variable_book(asset, switched, start) - variable_book(asset, switched, end));
+  return number(variable_book(asset, switched, start - stub) -
+                variable_book(asset, switched, end - stub));
 }
 
 // The French methods. Period 0 runs from the purchase to the end of the first accounting year.
