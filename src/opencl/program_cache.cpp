@@ -1,6 +1,9 @@
 #include "opencl/program_cache.hpp"
 
+#include <algorithm>
+
 #include "opencl/hash.hpp"
+#include "opencl/library.hpp"
 
 namespace filldown::opencl {
 namespace {
@@ -8,11 +11,13 @@ namespace {
 // Without -w, some drivers print warnings.
 constexpr const char* build_options = "-cl-std=CL1.2 -w";
 
+using SharedProgram = decltype(Executable::program);
+
 cl_int build(cl_program program, const Device& device) {
   return clBuildProgram(program, 1, &device.facts.id, build_options, nullptr, nullptr);
 }
 
-Refusal adopt(Owned<cl_program> program, Executable& executable, const Device& device) {
+Refusal adopt(SharedProgram program, Executable& executable, const Device& device) {
   cl_int status = CL_SUCCESS;
   Owned<cl_kernel> kernel(
       clCreateKernel(program.get(), executable.recipe.kernel_name.c_str(), &status));
@@ -35,23 +40,28 @@ bool load_binary(const std::string& binary, Executable& executable, const Device
          !adopt(std::move(program), executable, device);
 }
 
-Refusal compile(Executable& executable, const Device& device) {
-  const char* source = executable.recipe.source().data();
-  const std::size_t size = executable.recipe.source().size();
+struct Compiled {
+  SharedProgram program;
+  Refusal refusal;
+  // Any other failure, such as a lack of memory, may pass.
+  bool is_rejected = false;
+};
+
+Compiled compile(std::string_view source, const Device& device) {
+  const char* text = source.data();
+  const std::size_t size = source.size();
   cl_int status = CL_SUCCESS;
   Owned<cl_program> program(
-      clCreateProgramWithSource(device.context.get(), 1, &source, &size, &status));
-  if (Refusal refusal = check(status, "clCreateProgramWithSource")) return refusal;
+      clCreateProgramWithSource(device.context.get(), 1, &text, &size, &status));
+  if (Refusal refusal = check(status, "clCreateProgramWithSource")) return {.refusal = refusal};
 
   status = build(program.get(), device);
   Refusal refusal = check(status, "clBuildProgram");
-  if (!refusal) return adopt(std::move(program), executable, device);
+  if (!refusal) return {std::move(program)};
   refusal.build_log = query_text([&](auto... rest) {
     return clGetProgramBuildInfo(program.get(), device.facts.id, CL_PROGRAM_BUILD_LOG, rest...);
   });
-  // Any other failure, such as a lack of memory, may pass.
-  if (status == CL_BUILD_PROGRAM_FAILURE) executable.failure = refusal;
-  return refusal;
+  return {.refusal = std::move(refusal), .is_rejected = status == CL_BUILD_PROGRAM_FAILURE};
 }
 
 // Empty if the driver has none.
@@ -90,15 +100,45 @@ Refusal ProgramCache::make_ready(Executable& executable, const Device& device) {
     return {};
   }
   const DriverScope scope;
-  const std::optional<std::string> binary = store_.load(executable.recipe.key);
-  if (binary && load_binary(*binary, executable, device)) {
-    executable.is_from_disk = true;
-    ++from_disk_;
-    return {};
-  }
-  if (Refusal refusal = compile(executable, device)) return refusal;
+  if (load(executable, device)) return {};
+  Compiled compiled = compile(executable.recipe.source(), device);
+  if (compiled.is_rejected) executable.failure = compiled.refusal;
+  if (compiled.refusal) return compiled.refusal;
+  if (Refusal refusal = adopt(std::move(compiled.program), executable, device)) return refusal;
   ++built_;
   return {};
+}
+
+void ProgramCache::build_together(std::vector<Wanted> wanted, const Device& device) {
+  // In one order, so that two threads cannot each hold what the other waits for.
+  std::ranges::sort(wanted, {}, &Wanted::executable);
+  wanted.erase(std::ranges::unique(wanted, {}, &Wanted::executable).begin(), wanted.end());
+
+  const DriverScope scope;
+  std::vector<std::unique_lock<std::mutex>> locks;
+  std::vector<Executable*> missing;
+  std::string kernels;
+  for (const auto& [executable, text] : wanted) {
+    std::unique_lock lock(executable->build_mutex);
+    if (executable->kernel || executable->failure || load(*executable, device)) continue;
+    locks.push_back(std::move(lock));
+    missing.push_back(executable);
+    kernels.append(text).append("\n");
+  }
+  if (missing.size() < 2) return;
+  const Expected<std::string> source = Library::embedded().link(kernels);
+  const SharedProgram program = source ? compile(*source, device).program : nullptr;
+  if (!program) return;
+  for (Executable* executable : missing) adopt(program, *executable, device);
+  ++built_;
+}
+
+bool ProgramCache::load(Executable& executable, const Device& device) {
+  const std::optional<std::string> binary = store_.load(executable.recipe.key);
+  if (!binary || !load_binary(*binary, executable, device)) return false;
+  executable.is_from_disk = true;
+  ++from_disk_;
+  return true;
 }
 
 void ProgramCache::note_launch(Executable& executable) const {

@@ -1,22 +1,38 @@
 #include "opencl/runtime.hpp"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 
+#include "opencl/exit_guard.hpp"
+#include "opencl/hash.hpp"
 #include "opencl/launch.hpp"
+#include "opencl/probe.hpp"
 
 namespace filldown::opencl {
 namespace {
 
 constexpr std::size_t remembered_stages = 1024;
 constexpr std::size_t remembered_programs = 256;
+// A build cannot be interrupted, and each kernel's file on disk holds its whole program.
+constexpr std::size_t kernels_per_program = 8;
 
 constexpr const char* forked = "OpenCL was started before this process was forked";
+constexpr const char* stopped = "it was cancelled";
 
 // What is made of a stage before the driver sees it.
 struct Translation {
   Kernel kernel;
   Recipe recipe;
+};
+
+// A stage on its way to a launch. Only `refusal` is set if it has no kernel.
+struct Candidate {
+  std::shared_ptr<const Expected<Translation>> translation;
+  std::shared_ptr<Executable> executable;
+  Refusal refusal;
+
+  const Kernel& kernel() const { return (**translation).kernel; }
 };
 
 Shape shape_for(const DeviceFacts& device) {
@@ -84,10 +100,39 @@ struct Runtime::State {
                             [&](const auto& kept) { return kept ? kept : fresh(); });
   }
 
+  // Waits for no build.
+  Candidate candidate_for(const plan::Stage& stage) {
+    auto translation = translation_of(stage);
+    if (!*translation) {
+      return {.refusal = {"the formula has no kernel: " + translation->diagnostic().message}};
+    }
+    std::shared_ptr<Executable> executable = programs.find((**translation).recipe);
+    return {std::move(translation), std::move(executable)};
+  }
+
+  // Leaves each candidate ready for a launch, or with a refusal.
+  void prepare(std::span<Candidate* const> candidates) {
+    std::vector<Wanted> wanted;
+    for (const Candidate* candidate : candidates) {
+      wanted.push_back({candidate->executable.get(), candidate->kernel().text});
+    }
+    programs.build_together(std::move(wanted), device);
+    for (Candidate* candidate : candidates) {
+      Executable& executable = *candidate->executable;
+      candidate->refusal = programs.make_ready(executable, device);
+      if (!candidate->refusal)
+        candidate->refusal = warm_up(device, executable, candidate->kernel());
+    }
+    // Only now does the program's binary hold all that the driver compiled for its kernels.
+    for (const Candidate* candidate : candidates) {
+      if (!candidate->refusal) programs.note_launch(*candidate->executable);
+    }
+  }
+
   Refusal launch_in_chunks(const Executable& executable, const Kernel& kernel,
                            const plan::Stage& stage, const plan::StageArguments& arguments) {
     for (int first = 0; first < arguments.rows;) {
-      if (arguments.cancelled != nullptr && *arguments.cancelled) return {"it was cancelled"};
+      if (arguments.cancelled != nullptr && *arguments.cancelled) return {stopped};
       const RowSpan rows = next_rows(device.facts, kernel, stage, arguments, first);
       if (rows.count == 0) return {"its ranges are too large for the device's memory"};
       HostChunk chunk(kernel, stage, arguments, rows);
@@ -122,10 +167,10 @@ Refusal Runtime::run(const plan::Stage& stage, const plan::StageArguments& argum
   state.start();
   if (!state.is_open) return state.why_no_device();
 
-  const auto translation = state.translation_of(stage);
-  if (!*translation) return {"the formula has no kernel: " + translation->diagnostic().message};
-  const auto& [kernel, recipe] = **translation;
-  const std::shared_ptr<Executable> executable = state.programs.find(recipe);
+  const Candidate candidate = state.candidate_for(stage);
+  if (candidate.refusal) return candidate.refusal;
+  const Kernel& kernel = candidate.kernel();
+  const std::shared_ptr<Executable>& executable = candidate.executable;
   if (Refusal refusal = state.programs.make_ready(*executable, state.device)) return refusal;
 
   // A driver may put off some of its compiling until the first launch.
@@ -136,6 +181,70 @@ Refusal Runtime::run(const plan::Stage& stage, const plan::StageArguments& argum
   }
   if (arguments.rows > 0) state.programs.note_launch(*executable);
   return {};
+}
+
+std::vector<Refusal> Runtime::prepare(std::span<const plan::Stage* const> stages,
+                                      const std::atomic<bool>& cancelled) {
+  const auto refuse_all = [&](const Refusal& refusal) {
+    return std::vector(stages.size(), refusal);
+  };
+  const ExitGuard guard;
+  const auto must_stop = [&] { return cancelled || guard.is_exiting(); };
+  if (stages.empty() || must_stop()) return refuse_all({stopped});
+  if (driver_is_inherited()) return refuse_all({forked});
+  State& state = *state_;
+  state.start();
+  if (!state.is_open) return refuse_all(state.why_no_device());
+
+  std::vector<Candidate> candidates;
+  for (const plan::Stage* stage : stages) candidates.push_back(state.candidate_for(*stage));
+  // Stages that share a kernel take one place in a program.
+  std::map<const Executable*, Candidate*> firsts;
+  std::vector<Candidate*> missing;
+  for (Candidate& candidate : candidates) {
+    const bool is_first = firsts.emplace(candidate.executable.get(), &candidate).second;
+    if (!is_first || candidate.refusal || candidate.executable->has_run) continue;
+    candidate.refusal = {stopped};
+    missing.push_back(&candidate);
+  }
+  for (std::span rest(missing); !rest.empty() && !must_stop();) {
+    const std::size_t count = std::min(rest.size(), kernels_per_program);
+    state.prepare(rest.first(count));
+    rest = rest.subspan(count);
+  }
+
+  std::vector<Refusal> refusals;
+  for (const Candidate& candidate : candidates) {
+    const Executable* executable = candidate.executable.get();
+    refusals.push_back(executable != nullptr ? firsts[executable]->refusal : candidate.refusal);
+  }
+  return refusals;
+}
+
+bool Runtime::is_ready(const plan::Stage& stage) {
+  if (!state_->is_open || driver_is_inherited()) return false;
+  const Candidate candidate = state_->candidate_for(stage);
+  return !candidate.refusal && candidate.executable->has_run;
+}
+
+std::optional<Overheads> Runtime::measure(const plan::Stage& stage) {
+  const ExitGuard guard;
+  if (guard.is_exiting() || !state_->is_open || driver_is_inherited()) return std::nullopt;
+  const Candidate candidate = state_->candidate_for(stage);
+  if (candidate.refusal || !candidate.executable->has_run) return std::nullopt;
+  return measure_overheads(state_->device, *candidate.executable, candidate.kernel());
+}
+
+std::uint64_t Runtime::device_identity() const {
+  return state_->is_open ? hash_of(state_->device.facts.fingerprint) | 1 : 0;
+}
+
+std::optional<std::string> Runtime::load_note(std::string_view key) const {
+  return state_->programs.store().load(key);
+}
+
+void Runtime::save_note(std::string_view key, std::string_view note) const {
+  state_->programs.store().save(key, note);
 }
 
 std::string Runtime::source(const plan::Stage& stage) const {

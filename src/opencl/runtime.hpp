@@ -1,7 +1,10 @@
 // The OpenCL back end, as the engine sees it.
 #pragma once
 
+#include <atomic>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,6 +21,13 @@ struct Refusal {
   explicit operator bool() const { return !reason.empty(); }
 };
 
+// What a launch costs beside its arithmetic.
+struct Overheads {
+  double launch_seconds = 0;
+  // Of a copy. Zero for a device that shares the host's memory.
+  double seconds_per_byte = 0;
+};
+
 // Owns the device and its programs. Starts the driver when first it needs it. Safe across threads.
 class Runtime {
  public:
@@ -26,6 +36,21 @@ class Runtime {
 
   // Runs a stage that `fits_device`, and waits for its build if it needs one.
   Refusal run(const plan::Stage& stage, const plan::StageArguments& arguments);
+
+  // Builds the kernels of some stages, several to a program, and says for each why it is not ready.
+  // It may be cancelled between programs.
+  std::vector<Refusal> prepare(std::span<const plan::Stage* const> stages,
+                               const std::atomic<bool>& cancelled);
+  // Whether `run` would wait for no compiler. Starts no driver.
+  bool is_ready(const plan::Stage& stage);
+  // With a stage that is ready.
+  std::optional<Overheads> measure(const plan::Stage& stage);
+
+  // Names the open device and its driver, alike in every process. 0 until one is open.
+  std::uint64_t device_identity() const;
+  // Notes that last between runs, beside the programs. They start no driver.
+  std::optional<std::string> load_note(std::string_view key) const;
+  void save_note(std::string_view key, std::string_view note) const;
 
   // The program for a stage, with its title on top: for the device in use, or for a GPU if the
   // driver has not been started.
