@@ -27,6 +27,55 @@ void spin_briefly_until(Condition condition) {
   while (!condition() && std::chrono::steady_clock::now() < end) std::this_thread::yield();
 }
 
+// Work that is open to a host's threads, which may come for it after it has gone.
+class Loan {
+ public:
+  explicit Loan(const std::function<void()>& work) : work_(&work) {}
+
+  void help() {
+    std::unique_lock lock(mutex_);
+    const std::function<void()>* const work = work_;
+    if (work == nullptr) return;
+    ++active_;
+    lock.unlock();
+    attempt(*work);
+    lock.lock();
+    if (--active_ == 0) finished_.notify_all();
+  }
+
+  void attempt(const std::function<void()>& action) {
+    try {
+      action();
+    } catch (...) {
+      const std::lock_guard lock(mutex_);
+      if (!failure_) failure_ = std::current_exception();
+    }
+  }
+
+  void close() {
+    std::unique_lock lock(mutex_);
+    work_ = nullptr;
+    finished_.wait(lock, [&] { return active_ == 0; });
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable finished_;
+  const std::function<void()>* work_;
+  int active_ = 0;
+  std::exception_ptr failure_;
+};
+
+void borrow_threads(const Executor& executor, int helpers, const std::function<void()>& work) {
+  const auto loan = std::make_shared<Loan>(work);
+  loan->attempt([&] {
+    for (int i = 0; i < helpers; ++i) executor([loan] { loan->help(); });
+    work();
+  });
+  loan->close();
+}
+
 }  // namespace
 
 class ThreadPool::Crew {
@@ -120,8 +169,9 @@ class ThreadPool::Crew {
   std::vector<std::thread> threads_;
 };
 
-ThreadPool::ThreadPool(int threads)
-    : size_(threads > 0 ? std::min(threads, 1024) : usable_cores()) {}
+ThreadPool::ThreadPool(int threads, Executor executor)
+    : size_(threads > 0 ? std::min(threads, 1024) : usable_cores()),
+      executor_(std::move(executor)) {}
 
 // A crew inherited through fork has no threads to join, and its mutex may be held: it is abandoned.
 ThreadPool::~ThreadPool() {
@@ -138,7 +188,9 @@ ThreadPool::Crew& ThreadPool::crew() {
 
 void ThreadPool::together(int threads, const std::function<void()>& work) {
   const int helpers = std::min(threads, size_) - 1;
-  if (helpers > 0) {
+  if (helpers > 0 && executor_) {
+    borrow_threads(executor_, helpers, work);
+  } else if (helpers > 0) {
     crew().together(helpers, work);
   } else {
     work();

@@ -7,12 +7,16 @@
 
 namespace filldown {
 
+// As EngineOptions::executor.
+using Executor = std::function<void(std::function<void()>)>;
+
 // The engine's CPU threads, started when they are first wanted. Safe across threads, and for use
 // from within its own work. A forked child starts threads of its own.
 class ThreadPool {
  public:
   // `threads` counts the caller. 0 means one for each core that the process may use.
-  explicit ThreadPool(int threads);
+  // With an executor, the pool borrows its threads and starts none.
+  explicit ThreadPool(int threads, Executor executor = nullptr);
   ~ThreadPool();
 
   int size() const { return size_; }
@@ -30,6 +34,7 @@ class ThreadPool {
   Crew& crew();
 
   int size_;
+  Executor executor_;
   std::atomic<Crew*> crew_ = nullptr;  // Owned.
 };
 

@@ -23,14 +23,16 @@ void print_block(std::string_view title, std::string_view text) {
   }
 }
 
-std::string why_there(const Outcome& outcome, const Explanation& explanation,
-                      std::string_view asked) {
+std::string why_there(const Outcome& outcome) {
   if (!outcome.fallback_reason.empty()) return one_line(outcome.fallback_reason);
-  if (backend_name(outcome.backend) == asked) return "--backend asked for it";
-  if (outcome.backend == Backend::opencl) return "the device was expected to be faster";
-  if (explanation.source.empty()) return "it has no kernel";
-  return asked == "auto" ? "no device was both ready and expected to be faster"
-                         : "its last step has no kernel";
+  switch (outcome.backend_reason) {
+    case BackendReason::no_kernel: return "its last step has no kernel";
+    case BackendReason::too_little_work: return "too little work so far to repay a device";
+    case BackendReason::building: return "its kernel was still being built";
+    case BackendReason::trial: return "it was being timed there";
+    case BackendReason::faster: return "it was expected to be faster there";
+    default: return "--backend asked for it";
+  }
 }
 
 void print_group(const Workbook& book, const GroupExplanation& group, const GroupReport* run,
@@ -39,7 +41,7 @@ void print_group(const Workbook& book, const GroupExplanation& group, const Grou
              count_of(cell_count(group.area), "cell"));
   if (run != nullptr) {
     fmt::print("; ran on {} in {:.2f} ms: {}", backend_name(run->outcome.backend),
-               run->milliseconds, why_there(run->outcome, group.explanation, arguments.backend));
+               run->milliseconds, why_there(run->outcome));
   }
   fmt::print("\n");
   if (group.explanation.quadratic) {

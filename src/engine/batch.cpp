@@ -41,17 +41,25 @@ bool is_quick(const Batch& batch, const Recalculation& recalculation) {
          std::ranges::none_of(compiled(group).ast.precedents, is_own);
 }
 
+BackendReason reason_without_plan(const Group& group, Backend asked) {
+  if (asked == Backend::cpu || asked == Backend::reference) return BackendReason::requested;
+  return compiled(group).may_give_array || wants_plan(group, asked)
+             ? BackendReason::no_kernel
+             : BackendReason::too_little_work;
+}
+
 void calculate(Engine::State& engine, const Batch& batch, const Cells& cells,
-               const Recalculation& recalculation, const std::atomic<bool>* cancelled) {
+               const Recalculation& recalculation, const Watch& watch) {
   if (const std::string_view fault = fault_in(batch); !fault.empty()) return refuse(batch, fault);
   for (int i = 0; i < batch.size(); ++i) {
     reset(batch.results[i]);
+    batch.outcomes[i].backend_reason = reason_without_plan(batch.groups[i], recalculation.backend);
     if (recalculation.backend == Backend::reference) batch.outcomes[i].backend = Backend::reference;
   }
 
   TextSpace texts(cells.texts(), &engine.text_facts);
   if (is_quick(batch, recalculation)) {
-    Call call = {engine, cells, texts, recalculation, cancelled};
+    Call call = {engine, cells, texts, recalculation, watch};
     const Ending ending =
         run_by_cell(call, batch.groups[0], {&batch.results[0], &batch.outcomes[0]});
     batch.outcomes[0].status = ending.status;
@@ -59,7 +67,7 @@ void calculate(Engine::State& engine, const Batch& batch, const Cells& cells,
   } else {
     Overlay overlay(cells, batch);
     if (overlay.find_overlap()) return refuse(batch, "two groups of the batch share a cell");
-    Call call = {engine, overlay, texts, recalculation, cancelled};
+    Call call = {engine, overlay, texts, recalculation, watch};
     run_in_sequence(call, overlay, batch);
   }
   for (int i = 0; i < batch.size(); ++i) {
@@ -82,7 +90,7 @@ std::string_view fault_in(const Group& group) {
 }
 
 void run_batch(Engine::State& engine, const Batch& batch, const Cells& cells,
-               const Recalculation& recalculation, const std::atomic<bool>* cancelled) {
+               const Recalculation& recalculation, const Watch& watch) {
   const auto void_results = [&](bool all) {
     for (int i = 0; i < std::ssize(batch.results); ++i) {
       if (i >= batch.size()) {
@@ -93,7 +101,7 @@ void run_batch(Engine::State& engine, const Batch& batch, const Cells& cells,
     }
   };
   try {
-    calculate(engine, batch, cells, recalculation, cancelled);
+    calculate(engine, batch, cells, recalculation, watch);
   } catch (...) {
     void_results(true);
     throw;

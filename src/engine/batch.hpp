@@ -1,14 +1,13 @@
 #pragma once
 
-#include <atomic>
-
 #include "engine/overlay.hpp"
+#include "engine/state.hpp"
 
 namespace filldown::engine {
 
 // Checks a batch, calculates its groups in an order that suits them, and fills in the outcomes.
 void run_batch(Engine::State& engine, const Batch& batch, const Cells& cells,
-               const Recalculation& recalculation, const std::atomic<bool>* cancelled);
+               const Recalculation& recalculation, const Watch& watch = {});
 
 // Why a group cannot be calculated; empty if it can.
 std::string_view fault_in(const Group& group);

@@ -76,11 +76,13 @@ Ending settle(Call& call, Overlay& overlay, const Batch& batch, std::vector<Plac
 }  // namespace
 
 Ending run_by_cell(Call& call, const Group& group, const Destination& destination) {
+  if (call.watch.rehearsal != nullptr) return {};
   return run_cells(call, group, 0, group.count, destination);
 }
 
 Ending run_in_cell_order(Call& call, Overlay& overlay, const Batch& batch,
                          std::span<const int> groups) {
+  if (call.watch.rehearsal != nullptr) return {};
   std::vector<Place> path;
   for (const int group : groups) {
     for (int index = 0; index < batch.groups[group].count; ++index) {

@@ -3,6 +3,7 @@
 #include "engine/batch.hpp"
 #include "engine/explain.hpp"
 #include "engine/formula.hpp"
+#include "engine/precompile.hpp"
 #include "engine/state.hpp"
 
 namespace filldown {
@@ -19,22 +20,29 @@ Expected<Formula> Engine::compile(std::span<const Token> tokens,
 
 Job Engine::submit(std::span<const Group> groups, const Cells& cells, std::span<Results> results,
                    const Recalculation& recalculation) {
-  return Job(state_->jobs.start(*state_, groups, cells, results, recalculation));
+  const auto task = [&state = *state_, &cells, results, recalculation](engine::JobData& job) {
+    engine::run_batch(state, {job.groups, results, job.outcomes}, cells, recalculation,
+                      {&job.cancelled, &job.ended_cells});
+  };
+  return Job(state_->jobs.start(std::make_unique<engine::JobData>(groups), task));
+}
+
+Job Engine::precompile(std::span<const Group> groups, const Cells& cells) {
+  return Job(engine::precompile(*state_, groups, cells));
 }
 
 std::vector<Outcome> Engine::evaluate(std::span<const Group> groups, const Cells& cells,
                                       std::span<Results> results,
                                       const Recalculation& recalculation) {
   std::vector<Outcome> outcomes(groups.size());
-  engine::run_batch(*state_, {groups, results, outcomes}, cells, recalculation, nullptr);
+  engine::run_batch(*state_, {groups, results, outcomes}, cells, recalculation);
   return outcomes;
 }
 
 Outcome Engine::evaluate(const Group& group, const Cells& cells, Results& results,
                          const Recalculation& recalculation) {
   Outcome outcome;
-  engine::run_batch(*state_, {{&group, 1}, {&results, 1}, {&outcome, 1}}, cells, recalculation,
-                    nullptr);
+  engine::run_batch(*state_, {{&group, 1}, {&results, 1}, {&outcome, 1}}, cells, recalculation);
   return outcome;
 }
 

@@ -40,12 +40,22 @@ bool holds_only_numbers(const Cells& cells, const Area& area) {
 class Execution {
  public:
   Execution(Call& call, const plan::Graph& graph, std::span<const Group> members,
-            std::span<const Destination> destinations)
+            std::span<const Destination> destinations, Choice choice)
       : call_(call),
         graph_(graph),
         members_(members),
         destinations_(destinations),
+        choice_(choice),
         bindings_(call, graph, members) {}
+
+  bool was_refused() const { return was_refused_; }
+
+  // Of a run for Backend::automatic.
+  Usage usage() const {
+    // A quick refusal must not pass for a tie with the CPU, which then did the work.
+    const double penalty = was_refused_ ? 2 : 1;
+    return {bindings_.rows(), usage_.seconds * penalty, usage_.kernel_seconds, usage_.bytes};
+  }
 
   std::optional<Ending> run(const Route& route) {
     for (std::size_t i = 0; i < route.tasks.size(); ++i) {
@@ -64,7 +74,7 @@ class Execution {
  private:
   plan::StageArguments bind(const plan::StageTask& task) {
     plan::StageArguments arguments = {
-        .rows = bindings_.rows(), .texts = &call_.texts, .cancelled = call_.cancelled};
+        .rows = bindings_.rows(), .texts = &call_.texts, .cancelled = call_.watch.cancelled};
     for (const plan::NodeId id : task.uniforms) arguments.uniforms.push_back(bindings_.uniform(id));
     for (const plan::NodeId id : task.windows) arguments.windows.push_back(bindings_.window(id));
     for (const plan::NodeId id : task.flats) arguments.flats.push_back(bindings_.flat(id));
@@ -129,19 +139,47 @@ class Execution {
       destination.outcome->fallback_reason = refusal.reason;
       destination.outcome->build_log = refusal.build_log;
     }
+    was_refused_ = was_refused_ || refusal;
     return !refusal;
   }
 
   std::optional<Area> run_stage(const plan::StageTask& task, const cpu::Program& program) {
     const plan::StageArguments arguments = bind(task);
-    const bool on_device = call_.recalculation.backend == Backend::opencl &&
-                           task.stage.fits_device && run_on_device(task, arguments);
+    Tiering& tiering = call_.engine.tiering;
+    const bool is_timed = call_.recalculation.backend == Backend::automatic;
+    const double start = is_timed ? tiering.clock() : 0;
+
+    const bool wants_device = choice_.target == plan::Target::device && task.stage.fits_device;
+    const bool on_device = wants_device && run_on_device(task, arguments);
+    const std::optional<Area> needed =
+        on_device ? std::nullopt : run_on_cpu(task, program, arguments);
+
+    BackendReason reason = wants_device && !on_device ? BackendReason::fallback : choice_.reason;
+    if (!task.stage.fits_device && call_.recalculation.backend != Backend::cpu) {
+      const bool may_split = choice_.target == plan::Target::cpu && kernel_share(graph_, task) > 0;
+      if (!may_split) reason = BackendReason::no_kernel;
+    }
     for (const plan::StageTask::Output& output : task.outputs) {
       if (output.member < 0) continue;
       destinations_[output.member].outcome->backend = on_device ? Backend::opencl : Backend::cpu;
+      destinations_[output.member].outcome->backend_reason = reason;
     }
-    if (on_device) return std::nullopt;
+    if (is_timed) add_usage(task, arguments, tiering.clock() - start);
+    return needed;
+  }
 
+  void add_usage(const plan::StageTask& task, const plan::StageArguments& arguments,
+                 double seconds) {
+    const double kernel_seconds = seconds * kernel_share(graph_, task);
+    usage_.seconds += seconds;
+    usage_.kernel_seconds += kernel_seconds;
+    if (kernel_seconds > least_launch_seconds) {
+      usage_.bytes += call_.engine.tiering.recent_inputs.bytes_to_copy(arguments);
+    }
+  }
+
+  std::optional<Area> run_on_cpu(const plan::StageTask& task, const cpu::Program& program,
+                                 const plan::StageArguments& arguments) {
     std::vector<cpu::Expression> expressions;
     for (const plan::NodeId id : task.generals) {
       const auto& general = *graph_[id].as<plan::op::General>();
@@ -160,8 +198,25 @@ class Execution {
   const plan::Graph& graph_;
   std::span<const Group> members_;
   std::span<const Destination> destinations_;
+  Choice choice_;
   Bindings bindings_;
+  Usage usage_;
+  bool was_refused_ = false;
 };
+
+Choice choose_route(Call& call, const Plan& plan, int rows,
+                    std::span<const Destination> destinations) {
+  const Backend asked = call.recalculation.backend;
+  if (asked != Backend::automatic) {
+    return {asked == Backend::opencl ? plan::Target::device : plan::Target::cpu,
+            BackendReason::requested};
+  }
+  const auto [choice, refusal] = call.engine.tiering.choose(plan, rows);
+  for (const Destination& destination : destinations) {
+    if (refusal) set_fallback(*destination.outcome, refusal);
+  }
+  return choice;
+}
 
 }  // namespace
 
@@ -204,9 +259,23 @@ std::optional<Ending> run_plan(Call& call, std::span<const Group> members,
   }
   if (!plan::can_run(plan->graph())) return std::nullopt;
 
-  const bool wants_device = call.recalculation.backend == Backend::opencl;
-  return Execution(call, plan->graph(), members, destinations)
-      .run(plan->route(wants_device ? plan::Target::device : plan::Target::cpu));
+  if (std::vector<Rehearsed>* rehearsal = call.watch.rehearsal) {
+    Rehearsed& rehearsed = rehearsal->emplace_back(Rehearsed{plan, {}, members.front().count});
+    for (const Destination& place : destinations) rehearsed.outcomes.push_back(place.outcome);
+    return Ending{};
+  }
+
+  const Choice choice = choose_route(call, *plan, members.front().count, destinations);
+  Execution execution(call, plan->graph(), members, destinations, choice);
+  const std::optional<Ending> ending = execution.run(plan->route(choice.target));
+  if (!ending || !ending->is_done()) return ending;
+  if (call.recalculation.backend == Backend::automatic) {
+    call.engine.tiering.record(plan, choice.target, execution.usage());
+  } else if (choice.target == plan::Target::device && !execution.was_refused() &&
+             !kernel_stages(*plan).empty()) {
+    call.engine.tiering.note_ready(*plan);
+  }
+  return ending;
 }
 
 }  // namespace filldown::engine

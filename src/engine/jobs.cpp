@@ -1,21 +1,29 @@
 #include "engine/jobs.hpp"
 
+#include <algorithm>
 #include <future>
-
-#include "engine/batch.hpp"
+#include <thread>
 
 namespace filldown {
 
 struct Job::State {
-  void stop() {
-    cancelled = true;
-    if (finished.valid()) finished.wait();
+  // Whoever comes first runs the task, so that waiting never depends on a busy executor.
+  void run() {
+    if (!is_taken.exchange(true)) task(*data);
   }
 
-  std::vector<Group> groups;
-  std::vector<Outcome> outcomes;
-  std::atomic<bool> cancelled = false;
-  std::shared_future<void> finished;
+  void stop() {
+    data->cancelled = true;
+    run();
+    finished.wait();
+  }
+
+  std::unique_ptr<engine::JobData> data;
+  std::packaged_task<void(engine::JobData&)> task;
+  std::shared_future<void> finished = task.get_future();
+  std::atomic<bool> is_taken = false;
+  // Last, so that it is joined before the others go.
+  std::jthread thread = {};
 };
 
 Job::Job(std::shared_ptr<State> state) : state_(std::move(state)) {}
@@ -32,36 +40,47 @@ Job::~Job() {
 }
 
 std::span<const Outcome> Job::wait() {
+  state_->run();
   state_->finished.get();
-  return state_->outcomes;
+  return state_->data->outcomes;
 }
 
-void Job::cancel() { state_->cancelled = true; }
+void Job::cancel() { state_->data->cancelled = true; }
+
+double Job::progress() const {
+  if (state_->finished.wait_for(std::chrono::seconds(0)) == std::future_status::ready) return 1;
+  double cells = 0;
+  for (const Group& group : state_->data->groups) cells += group.count;
+  return static_cast<double>(state_->data->ended_cells) / std::max(cells, 1.0);
+}
 
 namespace engine {
 
 Jobs::~Jobs() {
+  // All are told first, or each would have to wait its turn.
+  std::vector<std::shared_ptr<Job::State>> running;
   for (const std::weak_ptr<Job::State>& job : jobs_) {
-    if (const std::shared_ptr<Job::State> running = job.lock()) running->stop();
+    if (auto alive = job.lock()) running.emplace_back(std::move(alive))->data->cancelled = true;
   }
+  for (const std::shared_ptr<Job::State>& job : running) job->stop();
 }
 
-std::shared_ptr<Job::State> Jobs::start(Engine::State& engine, std::span<const Group> groups,
-                                        const Cells& cells, std::span<Results> results,
-                                        const Recalculation& recalculation) {
-  auto job = std::make_shared<Job::State>();
-  job->groups.assign(groups.begin(), groups.end());
-  job->outcomes.resize(groups.size());
+std::shared_ptr<Job::State> Jobs::start(std::unique_ptr<JobData> data,
+                                        std::function<void(JobData&)> task) {
+  const std::shared_ptr<Job::State> job(
+      new Job::State{std::move(data), std::packaged_task<void(JobData&)>(std::move(task))});
   {
     const std::lock_guard lock(mutex_);
     std::erase_if(jobs_, [](const auto& other) { return other.expired(); });
     jobs_.push_back(job);
   }
-  job->finished =
-      std::async(std::launch::async, [&engine, &cells, results, recalculation, &state = *job] {
-        run_batch(engine, {state.groups, results, state.outcomes}, cells, recalculation,
-                  &state.cancelled);
-      });
+  if (executor_) {
+    executor_([weak = std::weak_ptr(job)] {
+      if (const std::shared_ptr<Job::State> alive = weak.lock()) alive->run();
+    });
+  } else {
+    job->thread = std::jthread([&state = *job] { state.run(); });
+  }
   return job;
 }
 

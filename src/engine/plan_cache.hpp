@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <list>
 #include <map>
 #include <memory>
@@ -32,6 +33,11 @@ class Plan {
   const Route& route(plan::Target target) const;
   // What the plan reads from cells, as opposed to taking it from the results of its members.
   const std::vector<Reference>& reads() const { return reads_; }
+
+  // Kept here by Tiering: its signature, or 0 until one is needed, and the most rows that have
+  // lately taken less time than a launch.
+  mutable std::atomic<std::uint64_t> signature = 0;
+  mutable std::atomic<int> quick_rows = 0;
 
  private:
   // They keep the subject's trees alive.

@@ -129,8 +129,10 @@ class Sequence {
   void restart(int group) {
     overlay_.set_done(group, 0);
     batch_.results[group].arrays.clear();
-    Backend& backend = batch_.outcomes[group].backend;
-    if (backend == Backend::opencl) backend = Backend::cpu;
+    if (Outcome& outcome = batch_.outcomes[group]; outcome.backend == Backend::opencl) {
+      outcome.backend = Backend::cpu;
+      outcome.backend_reason = BackendReason::no_kernel;
+    }
   }
 
   void finish(std::span<const int> groups, const Ending& ending) {
@@ -139,6 +141,7 @@ class Sequence {
     for (const int group : groups) {
       batch_.outcomes[group].status = ending.status;
       batch_.outcomes[group].area = ending.area;
+      if (auto* ended = call_.watch.ended_cells) *ended += batch_.groups[group].count;
       overlay_.set_done(group, ending.is_done() ? batch_.groups[group].count : 0);
       if (ending.is_done() && ids_last) overlay_.set_version(group, batch_.results[group].version);
     }

@@ -8,6 +8,7 @@
 #include "base/thread_pool.hpp"
 #include "engine/jobs.hpp"
 #include "engine/plan_cache.hpp"
+#include "engine/tiering.hpp"
 #include "filldown/engine.hpp"
 #include "index/cache.hpp"
 #include "opencl/runtime.hpp"
@@ -16,7 +17,11 @@ namespace filldown {
 
 struct Engine::State {
   explicit State(const EngineOptions& options)
-      : index_budget(options.index_bytes), threads(options.threads), device(options) {}
+      : index_budget(options.index_bytes),
+        threads(options.threads, options.executor),
+        device(options),
+        tiering(device, options),
+        jobs(options.executor) {}
 
   const std::size_t index_budget;
   const functions::Registry& registry = functions::Registry::of();
@@ -26,11 +31,27 @@ struct Engine::State {
   index::Cache indexes{index_budget};
   engine::PlanCache plans;
   opencl::Runtime device;
+  engine::Tiering tiering;
   // Last, so that running jobs end before anything that they use.
   engine::Jobs jobs;
 };
 
 namespace engine {
+
+// A plan that a batch would run, with the outcomes of its members.
+struct Rehearsed {
+  std::shared_ptr<const Plan> plan;
+  std::vector<Outcome*> outcomes;
+  int rows = 0;
+};
+
+// How the caller of a batch follows it. Each may be null.
+struct Watch {
+  const std::atomic<bool>* cancelled = nullptr;
+  std::atomic<std::int64_t>* ended_cells = nullptr;
+  // If set, it takes the batch's plans, and nothing is calculated.
+  std::vector<Rehearsed>* rehearsal = nullptr;
+};
 
 // What the groups of one batch share. Making one allocates nothing.
 struct Call {
@@ -39,11 +60,11 @@ struct Call {
   const Cells& cells;
   TextSpace& texts;
   const Recalculation& recalculation;
-  const std::atomic<bool>* cancelled = nullptr;
+  Watch watch = {};
   // Indexes by the positions of their ranges, for cells that have no version.
   index::Cache indexes{engine.index_budget};
 
-  bool is_cancelled() const { return cancelled != nullptr && *cancelled; }
+  bool is_cancelled() const { return watch.cancelled != nullptr && *watch.cancelled; }
 };
 
 // The place of a group's results, from one of its cells on.
@@ -55,6 +76,13 @@ struct Destination {
   double* numbers() const { return results->numbers.data() + first; }
   Tag* tags() const { return results->tags.data() + first; }
 };
+
+inline void set_fallback(Outcome& outcome, const opencl::Refusal& refusal) {
+  outcome.backend = Backend::cpu;
+  outcome.backend_reason = BackendReason::fallback;
+  outcome.fallback_reason = refusal.reason;
+  outcome.build_log = refusal.build_log;
+}
 
 // How a piece of a batch ended.
 struct Ending {

@@ -17,7 +17,6 @@ constexpr std::size_t remembered_programs = 256;
 // A build cannot be interrupted, and each kernel's file on disk holds its whole program.
 constexpr std::size_t kernels_per_program = 8;
 
-constexpr const char* forked = "OpenCL was started before this process was forked";
 constexpr const char* stopped = "it was cancelled";
 
 // What is made of a stage before the driver sees it.

@@ -21,6 +21,8 @@ struct Refusal {
   explicit operator bool() const { return !reason.empty(); }
 };
 
+inline constexpr const char* forked = "OpenCL was started before this process was forked";
+
 // What a launch costs beside its arithmetic.
 struct Overheads {
   double launch_seconds = 0;
