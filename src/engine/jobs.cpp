@@ -51,7 +51,7 @@ double Job::progress() const {
   if (state_->finished.wait_for(std::chrono::seconds(0)) == std::future_status::ready) return 1;
   double cells = 0;
   for (const Group& group : state_->data->groups) cells += group.count;
-  return static_cast<double>(state_->data->ended_cells) / std::max(cells, 1.0);
+  return std::min(1.0, static_cast<double>(state_->data->ended_cells) / std::max(cells, 1.0));
 }
 
 namespace engine {
