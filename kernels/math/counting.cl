@@ -92,7 +92,7 @@ FN double common_divisor(double a, double b) {
 }
 
 // In Excel a blank within a range counts as 0, but one blank cell is passed over, and a call with
-// nothing else is #VALUE!.
+// nothing else is #VALUE!. In LibreOffice only the one blank cell counts.
 LARGE_FN Result divisor_or_multiple(Env env, List list, bool wants_multiple) {
   double result = wants_multiple ? 1 : 0;
   bool found = is_open_formula(env);
@@ -111,9 +111,9 @@ LARGE_FN Result divisor_or_multiple(Env env, List list, bool wants_multiple) {
       const double divisor = common_divisor(result, next.number);
       result = wants_multiple ? result / divisor * next.number : divisor;
     }
-    if (is_open_formula(env)) continue;
+    const bool blank_is_zero = is_one_cell == is_open_formula(env);
     found = found || filled > 0 || !is_one_cell;
-    has_zero = has_zero || (!is_one_cell && filled < (double)range.rows * range.columns);
+    has_zero = has_zero || (blank_is_zero && filled < (double)range.rows * range.columns);
   }
   if (!found) return error(VALUE);
   return wants_multiple && has_zero ? number(0) : unless(result >= 0x1p53, NUM, result);

@@ -120,8 +120,10 @@ std::optional<double> parse_number(std::string_view text) {
 std::optional<double> parse_value(std::string_view text, const Dialect& dialect) {
   if (std::ranges::none_of(text, [](char c) { return c >= '0' && c <= '9'; })) return {};
   if (const auto number = parse_number(text)) return number;
-  if (const auto moment = parse_moment(text, dialect)) return moment->number();
-  return {};
+  const auto moment = parse_moment(text, dialect);
+  // Excel allows a space before a number, but not before a date.
+  if (!moment || (moment->serial && text.starts_with(' ') && !dialect.open_formula)) return {};
+  return moment->number();
 }
 
 double text_to_number(std::string_view text, const Dialect& dialect) {

@@ -64,9 +64,11 @@ class AstWriter {
 
  private:
   // To a function of the former Analysis ToolPak, a required argument that is left empty is #N/A.
-  static bool refuses_empty(const functions::Parameter& parameter) {
+  // LibreOffice has those that take lists built in, and they take it for 0.
+  bool refuses_empty(const functions::Parameter& parameter) const {
+    const bool is_strict_list = parameter.empty_is_absent && !ast_.dialect.open_formula;
     return !parameter.is_optional &&
-           (parameter.kind == functions::Kind::strict_number || parameter.empty_is_absent);
+           (parameter.kind == functions::Kind::strict_number || is_strict_list);
   }
 
   template <class T>

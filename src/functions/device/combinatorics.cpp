@@ -7,6 +7,7 @@ namespace filldown::kernel {
 namespace filldown::functions {
 namespace {
 
+// An empty argument is #N/A in Excel, and 0 in LibreOffice.
 constexpr Parameter counts = array("number").even_if_empty();
 
 constexpr Function rows[] = {
