@@ -3,6 +3,7 @@
 
 namespace filldown::kernel {
 #include "math/arithmetic.cl"
+#include "math/bessel.cl"
 #include "math/hyperbolic.cl"
 #include "math/multiples.cl"
 }  // namespace filldown::kernel
@@ -141,6 +142,23 @@ TEST_F(Elementary, TheLogarithmOfAPowerIsItsExponent) {
     for (int exponent = 1; power < 0x1p53; ++exponent, power *= base) {
       ASSERT_EQ(kernel::log_to_base(power, base).number, exponent) << base;
     }
+  }
+}
+
+TEST_F(Elementary, BesselFunctionsHaveFourteenDigits) {
+  for (int i = 0; i < 3000; ++i) {
+    const double x = std::pow(10, uniform(-3, 2.8));
+    const double n = std::floor(any_size(-2, 6) * 100 / 64);
+    const Long waves = x > std::max(n, 0.5) ? std::sqrt(0.6L / x) : 0;
+    const auto expect_near = [&](kernel::Result got, Long exact, Long least_scale) {
+      if (std::fabs(exact) < 1e-300 || std::fabs(exact) > 1e300) return;
+      EXPECT_LT(std::fabs(got.number - exact) / std::max(std::fabs(exact), least_scale), 1e-14)
+          << x << ", " << n;
+    };
+    expect_near(kernel::bessel_j(x, n), std::cyl_bessel_jl(n, x), waves);
+    expect_near(kernel::bessel_y(x, n), std::cyl_neumannl(n, x), waves);
+    expect_near(kernel::bessel_i(x, n), std::cyl_bessel_il(n, x), 0);
+    expect_near(kernel::bessel_k(x, n), std::cyl_bessel_kl(n, x), 0);
   }
 }
 
