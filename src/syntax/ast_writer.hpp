@@ -67,7 +67,7 @@ class AstWriter {
   // LibreOffice has those that take lists built in, and they take it for 0.
   bool refuses_empty(const functions::Parameter& parameter) const {
     const bool is_strict_list = parameter.empty_is_absent && !ast_.dialect.open_formula;
-    return !parameter.is_optional &&
+    return !parameter.is_optional && !parameter.has_fallback &&
            (parameter.kind == functions::Kind::strict_number || is_strict_list);
   }
 

@@ -69,6 +69,7 @@ class Builder {
     auto tree = TokenTree::of(tokens);
     if (!tree) return tree.diagnostic();
     token_count_ = tokens.size();
+    out_.ast().dialect = options_.dialect;
     sources_.push_back({.sheet = options_.cell.sheet, .tree = *std::move(tree)});
     for (Source& source : sources_) {  // Building one may append others.
       source_ = &source;
@@ -77,7 +78,6 @@ class Builder {
     }
     Ast& ast = out_.ast();
     ast.registry = &registry_;
-    ast.dialect = options_.dialect;
     ast.is_array_formula = options_.array;
     ast.root = sources_.front().root;
     for (const Source& source : sources_) {

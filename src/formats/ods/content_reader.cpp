@@ -99,7 +99,11 @@ class ContentReader final : public TableWalker {
     } else if (type == "time") {
       number = parse_duration(element.get("time-value"));
     } else if (type == "boolean") {
-      value_ = Value::of_boolean(element.flag("boolean-value"));
+      // LibreOffice writes any other number that is formatted as a boolean here too.
+      number = parse_number(element.get("boolean-value"));
+      const bool is_truth = !number || *number == 0 || *number == 1;
+      value_ =
+          is_truth ? Value::of_boolean(element.flag("boolean-value")) : Value::of_number(*number);
       return;
     } else if (const std::string_view text = element.get("string-value");
                !text.empty() && type != "error") {
