@@ -33,7 +33,9 @@ FN Result round_toward_zero(double x, double digits) { return directed_digits(x,
 FN double directed_multiple(double x, double step, bool away) {
   const double steps = greater(fabs(x / step), lesser(fabs(x), 0x1p-1022));
   const double rounded = copysign(next_whole(wide(steps, 0), away) * step, x);
-  return step == 0 ? 0 : steps < 0x1p53 ? rounded + 0.0 : x;
+  // As in Excel, a count of steps that overflows is an error.
+  const double unrounded = is_finite(steps) ? x : steps;
+  return step == 0 ? 0 : steps < 0x1p53 ? rounded + 0.0 : unrounded;
 }
 
 // A mode other than 0 turns the direction round for a negative number.
