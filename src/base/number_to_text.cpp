@@ -5,32 +5,25 @@
 #include <cmath>
 #include <cstdint>
 
+#include "base/decimal.hpp"
+
 namespace filldown {
 namespace {
 
-constexpr int significant_digits = 15;
 constexpr int longest_plain_form = 20;
 
 char* append(char* out, std::string_view text) { return std::ranges::copy(text, out).out; }
 
 char* write_positive(double x, char* out) {
-  NumberBuffer buffer;
-  char* const end = std::to_chars(buffer.begin(), buffer.end(), x, std::chars_format::scientific,
-                                  significant_digits - 1)
-                        .ptr;
-  // "d.dddddddddddddde+dd". The first digit is copied over the point to join the others.
-  buffer[1] = buffer[0];
-  std::string_view digits(&buffer[1], significant_digits);
-  digits = digits.substr(0, digits.find_last_not_of('0') + 1);
-  const std::string_view exponent_text(&buffer[significant_digits + 2], end);
-  int exponent = 0;
-  std::from_chars(exponent_text.data() + (exponent_text[0] == '+' ? 1 : 0), end, exponent);
-
+  const Decimal decimal(x);
+  const std::string_view digits = decimal.digits();
+  const int exponent = decimal.exponent();
   const int count = static_cast<int>(digits.size());
   if ((exponent < 0 ? 1 - exponent + count : exponent + 1) > longest_plain_form) {
     *out++ = digits[0];
     if (count > 1) out = append(append(out, "."), digits.substr(1));
-    return append(append(out, "E"), exponent_text);
+    out = append(out, exponent >= 0 ? "E+" : exponent > -10 ? "E-0" : "E-");
+    return std::to_chars(out, out + 3, std::abs(exponent)).ptr;
   }
   if (exponent < 0) return append(std::fill_n(append(out, "0."), -exponent - 1, '0'), digits);
   const int whole = exponent + 1;

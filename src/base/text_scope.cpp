@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/arena.hpp"
+#include "base/number_format.hpp"
 #include "base/regex.hpp"
 #include "base/text_space.hpp"
 #include "base/text_to_number.hpp"
@@ -15,11 +16,6 @@ namespace filldown::kernel {
 
 namespace filldown {
 namespace {
-
-// A double that is no id at all becomes one that nothing has.
-std::uint64_t id_in(double id) {
-  return id >= 0 && id < 0x1p53 ? static_cast<std::int64_t>(id) : TextSpace::first_scratch - 1;
-}
 
 bool is_scratch(double number, Tag tag) {
   return tag == Tag::text && number >= static_cast<double>(TextSpace::first_scratch);
@@ -53,12 +49,11 @@ class Spellings {
 }  // namespace
 
 struct TextScope::Scratch {
-  Arena<char> bytes;
-  std::vector<std::string_view> texts;
   std::vector<std::string_view> to_keep;
   Spellings scratch_spellings;
   Spellings lasting_spellings;
   RegexCache patterns;
+  NumberFormatCache formats;
 };
 
 int dialect_bits(const Dialect& dialect) {
@@ -86,53 +81,39 @@ TextScope::Scratch& TextScope::scratch() {
   return *scratch_;
 }
 
-std::string_view TextScope::view(double id) const {
-  const std::uint64_t whole = id_in(id);
-  if (whole < TextSpace::first_scratch) return space_->view(whole);
-  const std::uint64_t index = whole - TextSpace::first_scratch;
-  return scratch_ && index < scratch_->texts.size() ? scratch_->texts[index] : std::string_view();
-}
-
-Value TextScope::make(std::string_view first, std::string_view second) {
-  const std::size_t size = first.size() + second.size();
-  if (size > max_text_length && utf16_length(first) + utf16_length(second) > max_text_length) {
-    return Value::of_error(Error::value);
-  }
-  Scratch& s = scratch();
-  char* text = s.bytes.allocate(size);
-  std::ranges::copy(second, std::ranges::copy(first, text).out);
-  s.texts.emplace_back(text, size);
-  return Value::of_text(TextSpace::first_scratch + s.texts.size() - 1);
-}
+bool TextScope::is_too_long(std::string_view text) { return utf16_length(text) > max_text_length; }
 
 Value TextScope::keep(Value value) {
   return is_scratch(value.number, value.tag) ? space_->keep(view(value.number)) : value;
 }
 
 void TextScope::keep(double* numbers, const Tag* tags, int count) {
-  if (!scratch_ || tags == nullptr) return;
-  std::vector<std::string_view>& texts = scratch_->to_keep;
-  texts.clear();
+  if (texts_.empty() || tags == nullptr) return;
+  std::vector<std::string_view>& texts = scratch().to_keep;
+  texts.resize(count);
+  std::size_t found = 0;
   for (int i = 0; i < count; ++i) {
-    if (is_scratch(numbers[i], tags[i])) texts.push_back(view(numbers[i]));
+    if (is_scratch(numbers[i], tags[i])) texts[found++] = view(numbers[i]);
   }
-  if (texts.empty()) return;
-  auto id = static_cast<double>(space_->keep(texts));
+  if (found == 0) return;
+  auto id = static_cast<std::int64_t>(space_->keep({texts.data(), found}));
   for (int i = 0; i < count; ++i) {
-    if (is_scratch(numbers[i], tags[i])) numbers[i] = id++;
+    if (is_scratch(numbers[i], tags[i])) numbers[i] = static_cast<double>(id++);
   }
 }
 
 void TextScope::clear() {
+  bytes_.clear();
+  texts_.clear();
   if (!scratch_) return;
   constexpr std::size_t spelling_budget = std::size_t{32} << 20;
-  scratch_->bytes.clear();
-  scratch_->texts.clear();
   scratch_->scratch_spellings.clear_if_above(0);
   scratch_->lasting_spellings.clear_if_above(spelling_budget);
 }
 
 RegexCache& regex_cache(TextScope& scope) { return scope.scratch().patterns; }
+
+NumberFormatCache& number_format_cache(TextScope& scope) { return scope.scratch().formats; }
 
 namespace kernel {
 
@@ -142,7 +123,7 @@ double text_number(Env env, double id) {
 
 double text_class(Env env, double id) {
   TextSpace& space = env.texts->space();
-  const std::uint64_t whole = id_in(id);
+  const std::uint64_t whole = TextScope::id_in(id);
   return whole < space.host_size() ? space.host_classes()[whole]
                                    : space.class_of(env.texts->view(id));
 }
@@ -160,7 +141,7 @@ bool text_same(Env env, double a, double b) {
 Spelling text_spelling(Env env, double id) {
   TextScope::Scratch& s = env.texts->scratch();
   Spellings& known = is_scratch(id, Tag::text) ? s.scratch_spellings : s.lasting_spellings;
-  return known.of(id_in(id), env.texts->view(id));
+  return known.of(TextScope::id_in(id), env.texts->view(id));
 }
 
 // A pattern that is no regular expression, such as "(a", stands for itself.

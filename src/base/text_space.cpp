@@ -8,8 +8,10 @@
 #include <mutex>
 #include <new>
 #include <unordered_map>
+#include <utility>
 
 #include "base/arena.hpp"
+#include "base/columns.hpp"
 #include "base/text_facts.hpp"
 #include "base/unicode.hpp"
 
@@ -22,32 +24,30 @@ std::string_view copy_into(Arena<char>& arena, std::string_view text) {
   return {copy, text.size()};
 }
 
-// A list of texts that one thread may add to while others read: entries never move, because they
-// lie in segments that double in size.
+// A list of texts that threads may add to while others read: entries never move, because they lie
+// in segments that double in size. The memory is pooled, since fresh pages cost more than the
+// texts.
 class KeptTexts {
  public:
+  explicit KeptTexts(BufferPool pool) : pool_(std::move(pool)) {}
+
   std::uint64_t size() const { return size_.load(std::memory_order_acquire); }
 
   std::string_view at(std::uint64_t index) const {
     if (index >= size()) return {};
     const auto [segment, offset] = place_of(index);
-    const Entry& entry = segments_[segment][offset];
+    const Entry& entry = segments_[segment].get()[offset];
     return {entry.data, entry.size};
   }
 
-  // Returns the index of the first.
+  // Returns the index of the first. The bytes are copied while no lock is held.
   std::uint64_t append(std::span<const std::string_view> texts) {
-    const std::uint64_t first = size_.load(std::memory_order_relaxed);
-    std::uint64_t index = first;
-    for (const std::string_view text : texts) {
-      const auto [segment, offset] = place_of(index++);
-      if (!segments_[segment]) {
-        segments_[segment] = std::make_unique_for_overwrite<Entry[]>(first_segment << segment);
-      }
-      segments_[segment][offset] = {copy_into(bytes_, text).data(), text.size()};
-    }
-    size_.store(index, std::memory_order_release);
-    return first;
+    std::size_t bytes = 0;
+    for (const std::string_view text : texts) bytes += text.size();
+    char* const copies = reserve(bytes);
+    char* end = copies;
+    for (const std::string_view text : texts) end = copy_text(text, end);
+    return enter(texts, copies);
   }
 
  private:
@@ -62,8 +62,43 @@ class KeptTexts {
     return {segment, index + first_segment - (first_segment << segment)};
   }
 
-  std::array<std::unique_ptr<Entry[]>, std::bit_width(TextSpace::first_scratch)> segments_;
-  Arena<char> bytes_;
+  char* reserve(std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    if (bytes > free_.size()) {
+      constexpr std::size_t most_doublings = 14;
+      const std::size_t usual = std::size_t{512} << std::min(blocks_.size(), most_doublings);
+      const std::size_t size = std::max(bytes, usual);
+      free_ = {blocks_.emplace_back(pool_.take<char>(size)).get(), size};
+    }
+    return std::exchange(free_, free_.subspan(bytes)).data();
+  }
+
+  std::uint64_t enter(std::span<const std::string_view> texts, const char* copies) {
+    const std::scoped_lock lock(mutex_);
+    const std::uint64_t first = size_.load(std::memory_order_relaxed);
+    std::uint64_t index = first;
+    while (!texts.empty()) {
+      const auto [segment, offset] = place_of(index);
+      const std::size_t capacity = first_segment << segment;
+      if (!segments_[segment]) segments_[segment] = pool_.take<Entry>(capacity);
+      const std::size_t count = std::min(texts.size(), capacity - offset);
+      Entry* entry = segments_[segment].get() + offset;
+      for (const std::string_view text : texts.first(count)) {
+        *entry++ = {copies, text.size()};
+        copies += text.size();
+      }
+      texts = texts.subspan(count);
+      index += count;
+    }
+    size_.store(index, std::memory_order_release);
+    return first;
+  }
+
+  BufferPool pool_;
+  std::mutex mutex_;
+  std::array<std::shared_ptr<Entry[]>, std::bit_width(TextSpace::first_scratch)> segments_;
+  std::vector<std::shared_ptr<char[]>> blocks_;
+  std::span<char> free_;
   std::atomic<std::uint64_t> size_ = 0;
 };
 
@@ -130,7 +165,8 @@ struct Extended {
 }  // namespace
 
 struct TextSpace::State {
-  std::mutex keeping;
+  explicit State(BufferPool pool) : kept(std::move(pool)) {}
+
   KeptTexts kept;
 
   std::mutex classifying;
@@ -144,15 +180,15 @@ struct TextSpace::State {
   std::vector<std::uint32_t> spellings;
 };
 
-TextSpace::TextSpace(const TextTable* host, TextFactCache* cache)
-    : host_(host), cache_(cache), host_size_(host != nullptr ? host->size() : 0) {}
+TextSpace::TextSpace(const TextTable* host, TextFactCache* cache, BufferPool* pool)
+    : host_(host), cache_(cache), pool_(pool), host_size_(host != nullptr ? host->size() : 0) {}
 
 TextSpace::~TextSpace() { delete state_.load(); }
 
 TextSpace::State& TextSpace::state() {
   State* current = state_.load(std::memory_order_acquire);
   if (current != nullptr) return *current;
-  auto fresh = std::make_unique<State>();
+  auto fresh = std::make_unique<State>(pool_ != nullptr ? *pool_ : BufferPool());
   return state_.compare_exchange_strong(current, fresh.get()) ? *fresh.release() : *current;
 }
 
@@ -168,9 +204,7 @@ std::string_view TextSpace::view(std::uint64_t id) const {
 }
 
 std::uint64_t TextSpace::keep(std::span<const std::string_view> texts) {
-  State& s = state();
-  const std::scoped_lock lock(s.keeping);
-  return host_size_ + s.kept.append(texts);
+  return host_size_ + state().kept.append(texts);
 }
 
 std::span<const std::uint32_t> TextSpace::host_classes() {

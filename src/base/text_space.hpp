@@ -9,15 +9,23 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
+#include "base/arena.hpp"
+#include "base/copy_text.hpp"
 #include "base/kernel.hpp"
 #include "filldown/dialect.hpp"
 #include "filldown/value.hpp"
 
 namespace filldown {
 
+class BufferPool;
 class TextTable;
+
+// In UTF-16 code units, as Excel counts.
+inline constexpr std::size_t max_text_length = 32'767;
 
 // Remembers facts about versioned text tables between calls. Safe across threads.
 class TextFactCache {
@@ -37,7 +45,8 @@ class TextSpace {
  public:
   static constexpr std::uint64_t first_scratch = std::uint64_t{1} << 40;
 
-  explicit TextSpace(const TextTable* host = nullptr, TextFactCache* cache = nullptr);
+  explicit TextSpace(const TextTable* host = nullptr, TextFactCache* cache = nullptr,
+                     BufferPool* pool = nullptr);
   TextSpace(const TextSpace&) = delete;
   TextSpace& operator=(const TextSpace&) = delete;
   ~TextSpace();
@@ -70,6 +79,7 @@ class TextSpace {
 
   const TextTable* host_;
   TextFactCache* cache_;
+  BufferPool* pool_;
   std::uint64_t host_size_;
   std::atomic<State*> state_ = nullptr;  // Owned; made on first use.
 };
@@ -88,9 +98,40 @@ class TextScope {
   kernel::Env env() { return {dialect_bits_, this}; }
 
   // Stays valid as long as the id does.
-  std::string_view view(double id) const;
+  std::string_view view(double id) const {
+    const std::uint64_t whole = id_in(id);
+    const std::uint64_t index = whole - TextSpace::first_scratch;
+    return index < texts_.size() ? texts_[index] : space_->view(whole);
+  }
+  // A double that is no id at all becomes one that nothing has.
+  static std::uint64_t id_in(double id) {
+    return id >= 0 && id < 0x1p53 ? static_cast<std::int64_t>(id) : TextSpace::first_scratch - 1;
+  }
+
   // Copies `first` followed by `second` into scratch. Past `max_text_length` it gives #VALUE!.
-  Value make(std::string_view first, std::string_view second = {});
+  Value make(std::string_view first, std::string_view second = {}) {
+    const std::size_t size = first.size() + second.size();
+    char* text = allocate(size);
+    copy_text(second, copy_text(first, text));
+    return adopt({text, size});
+  }
+  // As `make` with no copy, for text that lasts until `clear`: bytes from `allocate`, or a part of
+  // another text.
+  Value adopt(std::string_view text) {
+    if (text.size() > max_text_length && is_too_long(text)) [[unlikely]] {
+      return Value::of_error(Error::value);
+    }
+    const auto id = static_cast<std::int64_t>(TextSpace::first_scratch + texts_.size());
+    texts_.emplace_back(text.data(), text.size());
+    return {static_cast<double>(id), Tag::text};
+  }
+  char* allocate(std::size_t size) { return bytes_.allocate(size); }
+  // An empty string to build one text in, which keeps its memory from one use to the next.
+  std::string& draft() {
+    draft_.clear();
+    return draft_;
+  }
+
   // Moves scratch text into the space; other values pass unchanged.
   Value keep(Value value);
   void keep(double* numbers, const Tag* tags, int count);
@@ -101,14 +142,16 @@ class TextScope {
   Scratch& scratch();
 
  private:
+  static bool is_too_long(std::string_view text);
+
   TextSpace* space_;
   Dialect dialect_;
   int dialect_bits_;
+  Arena<char> bytes_;
+  std::vector<std::string_view> texts_;
+  std::string draft_;
   std::unique_ptr<Scratch> scratch_;
 };
-
-// In UTF-16 code units, as Excel counts.
-inline constexpr std::size_t max_text_length = 32'767;
 
 // The dialect as kernel::Env holds it.
 int dialect_bits(const Dialect& dialect);

@@ -1,6 +1,7 @@
 #include <array>
 #include <charconv>
 
+#include "base/month_names.hpp"
 #include "base/text_scanner.hpp"
 #include "base/text_space.hpp"
 #include "base/text_to_number.hpp"
@@ -29,13 +30,10 @@ std::optional<Field> take_numeral(TextScanner& in) {
 }
 
 std::optional<Field> take_field(TextScanner& in) {
-  constexpr std::array<std::string_view, 12> months = {
-      "january", "february", "march",     "april",   "may",      "june",
-      "july",    "august",   "september", "october", "november", "december"};
   const std::string_view word = in.take_letters();
   if (word.empty()) return take_numeral(in);
-  for (int i = 0; word.size() >= 3 && i < std::ssize(months); ++i) {
-    if (TextScanner::spells(word, months[i].substr(0, word.size()))) return Field{i + 1, 0};
+  for (int i = 0; word.size() >= 3 && i < std::ssize(month_names); ++i) {
+    if (TextScanner::spells(word, month_names[i].substr(0, word.size()))) return Field{i + 1, 0};
   }
   return {};
 }

@@ -168,6 +168,30 @@ CollationKey collation_key(std::string_view text) {
   return key;
 }
 
+void append_letter(std::string& text, std::uint32_t letter) {
+  if (letter >= stray_byte) return text.push_back(static_cast<char>(letter - stray_byte));
+  std::array<utf8proc_uint8_t, 4> bytes = {};
+  const auto size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(letter), bytes.data());
+  text.append(bytes.begin(), bytes.begin() + size);
+}
+
+std::uint32_t upper_letter(std::uint32_t letter) {
+  // utf8proc gives the sharp s a capital, which Unicode's mapping does not.
+  if (letter >= stray_byte || letter == U'ß') return letter;
+  return static_cast<std::uint32_t>(utf8proc_toupper(static_cast<utf8proc_int32_t>(letter)));
+}
+
+std::uint32_t lower_letter(std::uint32_t letter) {
+  if (letter >= stray_byte) return letter;
+  return static_cast<std::uint32_t>(utf8proc_tolower(static_cast<utf8proc_int32_t>(letter)));
+}
+
+bool is_alphabetic(std::uint32_t letter) {
+  if (letter >= stray_byte) return false;
+  const utf8proc_category_t category = utf8proc_category(static_cast<utf8proc_int32_t>(letter));
+  return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_MC;
+}
+
 std::size_t utf16_length(std::string_view text) {
   std::size_t length = 0;
   while (!text.empty()) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace filldown {
@@ -44,6 +45,21 @@ int collate(std::string_view a, std::string_view b);
 // Where the keys of two texts differ, `collate` orders the texts as the keys are ordered.
 using CollationKey = std::array<std::uint64_t, 2>;
 CollationKey collation_key(std::string_view text);
+
+inline bool is_ascii(std::string_view text) {
+  unsigned char bits = 0;
+  for (const char c : text) bits |= static_cast<unsigned char>(c);
+  return bits < 0x80;
+}
+
+// Undoes `take_letter`.
+void append_letter(std::string& text, std::uint32_t letter);
+
+// Simple case mappings: one letter for one.
+std::uint32_t upper_letter(std::uint32_t letter);
+std::uint32_t lower_letter(std::uint32_t letter);
+// Whether it is a letter of some script, or an accent on one.
+bool is_alphabetic(std::uint32_t letter);
 
 std::size_t utf16_length(std::string_view text);
 

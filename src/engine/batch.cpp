@@ -57,7 +57,7 @@ void calculate(Engine::State& engine, const Batch& batch, const Cells& cells,
     if (recalculation.backend == Backend::reference) batch.outcomes[i].backend = Backend::reference;
   }
 
-  TextSpace texts(cells.texts(), &engine.text_facts);
+  TextSpace texts(cells.texts(), &engine.text_facts, &engine.buffers);
   if (is_quick(batch, recalculation)) {
     Call call = {engine, cells, texts, recalculation, watch};
     const Ending ending =
@@ -72,7 +72,7 @@ void calculate(Engine::State& engine, const Batch& batch, const Cells& cells,
   }
   for (int i = 0; i < batch.size(); ++i) {
     if (batch.outcomes[i].status == Status::done) {
-      publish_texts(batch.results[i], batch.groups[i].count, texts);
+      publish_texts(batch.results[i], batch.groups[i].count, texts, engine.threads);
     }
   }
 }

@@ -1,6 +1,8 @@
 #include "engine/results.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 namespace filldown {
 
@@ -17,6 +19,72 @@ std::string_view Results::text(Value value, const TextTable* table) const {
 }
 
 namespace engine {
+namespace {
+
+// A place in `computed_text_ends` and `computed_texts`, or an amount of them.
+struct Mark {
+  std::size_t texts = 0;
+  std::size_t bytes = 0;
+};
+
+// Numbers the texts of some values from a mark on, and copies them there if it has a target.
+class Publisher {
+ public:
+  Publisher(const TextSpace& texts, Mark start, Results* target)
+      : texts_(texts), mark_(start), target_(target) {}
+
+  Mark mark() const { return mark_; }
+
+  [[gnu::always_inline]] void visit(double& number, Tag tag) {
+    const std::uint64_t id = TextScope::id_in(number);
+    if (tag != Tag::text || id < texts_.host_size()) return;
+    Known& known = recent_[id % recent_.size()];
+    if (known.id != id) {
+      const std::string_view text = texts_.view(id);
+      known = {id, static_cast<std::int64_t>(Results::first_computed_text + mark_.texts)};
+      if (target_ != nullptr) {
+        copy_text(text, target_->computed_texts.data() + mark_.bytes);
+        target_->computed_text_ends[mark_.texts] = mark_.bytes + text.size();
+      }
+      mark_ = {mark_.texts + 1, mark_.bytes + text.size()};
+    }
+    if (target_ != nullptr) number = static_cast<double>(known.public_id);
+  }
+
+ private:
+  struct Known {
+    std::uint64_t id = TextSpace::first_scratch;
+    std::int64_t public_id = 0;
+  };
+
+  const TextSpace& texts_;
+  Mark mark_;
+  Results* target_;
+  // A column of results tends to repeat a few literals, which are then stored once.
+  std::array<Known, 64> recent_;
+};
+
+constexpr int rows_per_share = 16'384;
+
+// Visits one share of the cells, and with the first share the arrays. Returns where it ended.
+Mark publish_share(Results& results, int count, std::size_t share, Publisher publisher) {
+  const int first = static_cast<int>(share) * rows_per_share;
+  const int end = std::min(count, first + rows_per_share);
+  for (int i = first; i < end; ++i) publisher.visit(results.numbers[i], results.tags[i]);
+  if (share == 0) {
+    for (ArrayResult& array : results.arrays) {
+      for (Value& value : array.values) publisher.visit(value.number, value.tag);
+    }
+  }
+  return publisher.mark();
+}
+
+void make_room(Results& results, Mark size) {
+  results.computed_text_ends.resize(size.texts);
+  results.computed_texts.resize(size.bytes);
+}
+
+}  // namespace
 
 void reset(Results& results) {
   results.arrays.clear();
@@ -32,35 +100,27 @@ void make_void(Results& results, int count) {
   std::fill_n(results.tags.begin(), std::min(size, results.tags.size()), Tag::error);
 }
 
-void publish_texts(Results& results, int count, const TextSpace& texts) {
+// Each share is measured first, so that all can then be copied at once.
+void publish_texts(Results& results, int count, const TextSpace& texts, ThreadPool& threads) {
   if (texts.size() == texts.host_size()) return;
-
-  // A column of results tends to repeat a few literals, which are then stored once.
-  struct Known {
-    double id = -1;
-    double public_id = 0;
+  const auto measure = [&](std::size_t share) {
+    return publish_share(results, count, share, {texts, {}, nullptr});
   };
-  std::array<Known, 64> recent;
-  const auto publish = [&](double& id) {
-    const auto own = static_cast<std::uint64_t>(id);
-    if (own < texts.host_size()) return;
-    Known& known = recent[own % recent.size()];
-    if (known.id != id) {
-      known = {id, static_cast<double>(Results::first_computed_text +
-                                       results.computed_text_ends.size())};
-      results.computed_texts += texts.view(own);
-      results.computed_text_ends.push_back(results.computed_texts.size());
-    }
-    id = known.public_id;
+  const auto copy = [&](std::size_t share, Mark start) {
+    publish_share(results, count, share, {texts, start, &results});
   };
-  for (int i = 0; i < count; ++i) {
-    if (results.tags[i] == Tag::text) publish(results.numbers[i]);
+  if (count <= rows_per_share) {
+    make_room(results, measure(0));
+    return copy(0, {});
   }
-  for (ArrayResult& array : results.arrays) {
-    for (Value& value : array.values) {
-      if (value.tag == Tag::text) publish(value.number);
-    }
+  std::vector<Mark> marks((count + rows_per_share - 1) / rows_per_share);
+  threads.for_each(marks.size(), [&](std::size_t share) { marks[share] = measure(share); });
+  Mark total;
+  for (Mark& mark : marks) {
+    mark = std::exchange(total, {total.texts + mark.texts, total.bytes + mark.bytes});
   }
+  make_room(results, total);
+  threads.for_each(marks.size(), [&](std::size_t share) { copy(share, marks[share]); });
 }
 
 }  // namespace engine

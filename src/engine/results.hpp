@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text_space.hpp"
+#include "base/thread_pool.hpp"
 #include "filldown/engine.hpp"
 
 namespace filldown::engine {
@@ -13,6 +14,6 @@ void reset(Results& results);
 void make_void(Results& results, int count);
 
 // Copies the texts that are not the host's into the results, and gives them their public ids.
-void publish_texts(Results& results, int count, const TextSpace& texts);
+void publish_texts(Results& results, int count, const TextSpace& texts, ThreadPool& threads);
 
 }  // namespace filldown::engine

@@ -3,11 +3,10 @@
 #include <array>
 #include <optional>
 
-#include "base/number_to_text.hpp"
 #include "base/text_to_number.hpp"
 #include "base/unicode.hpp"
 #include "functions/criterion.hpp"
-#include "functions/host_loop.hpp"
+#include "functions/text_values.hpp"
 
 namespace filldown::kernel {
 #include "core/comparison.cl"
@@ -19,20 +18,8 @@ namespace {
 
 using kernel::Env;
 
-// Errors have no text.
-std::string_view text_of(Env env, kernel::Value x, NumberBuffer& buffer) {
-  switch (x.tag) {
-    case kernel::TEXT: return env.texts->view(x.number);
-    case kernel::NUMBER: return number_to_text(x.number, buffer);
-    case kernel::BOOLEAN:
-      if (kernel::is_open_formula(env)) return x.number != 0 ? "1" : "0";
-      return x.number != 0 ? "TRUE" : "FALSE";
-    default: return {};
-  }
-}
-
 Value to_text(Env env, kernel::Value x) {
-  if (x.tag == kernel::TEXT || x.tag == kernel::ERROR) return {x.number, static_cast<Tag>(x.tag)};
+  if (x.tag == kernel::TEXT || x.tag == kernel::ERROR) return as_value(x);
   NumberBuffer buffer;
   return env.texts->make(text_of(env, x, buffer));
 }
@@ -104,7 +91,6 @@ std::optional<double> held_to_15_digits(double x) {
   return kernel::copysign(digits / scale, x);
 }
 
-constexpr TagSet textual = TagSet::text | TagSet::error;
 constexpr TagSet not_text = TagSet::any - TagSet::text;
 
 constexpr Function rows[] = {
