@@ -86,11 +86,12 @@ int take_exponent(Decimal& x, int wholes, int decimals) {
 
 bool write_decimal(std::string& out, const FormatSection& section, double number) {
   Decimal x(number);
-  x.shift(section.scale);
+  const bool is_scientific = section.style == Style::scientific;
+  if (!is_scientific) x.shift(section.scale);
   const Decimal unrounded = x;
   const int wholes = section.count(Kind::whole);
   const int decimals = section.count(Kind::decimal);
-  const int exponent = section.style == Style::scientific ? take_exponent(x, wholes, decimals) : 0;
+  const int exponent = is_scientific ? take_exponent(x, wholes, decimals) : 0;
   x.round(decimals);
 
   WholeDigits whole(x, wholes, section.is_grouped);
@@ -98,7 +99,9 @@ bool write_decimal(std::string& out, const FormatSection& section, double number
   int place = 0;
   for (const FormatItem& item : section.items) {
     switch (item.kind) {
-      case Kind::whole: whole.write_next(out, item.text[0]); break;
+      case Kind::whole:
+        whole.write_next(out, is_scientific && x.is_zero() ? '0' : item.text[0]);
+        break;
       case Kind::point:
         whole.write_excess(out);
         out += '.';

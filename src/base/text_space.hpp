@@ -109,7 +109,7 @@ class TextScope {
   }
 
   // Copies `first` followed by `second` into scratch. Past `max_text_length` it gives #VALUE!.
-  Value make(std::string_view first, std::string_view second = {}) {
+  [[gnu::always_inline]] Value make(std::string_view first, std::string_view second = {}) {
     const std::size_t size = first.size() + second.size();
     char* text = allocate(size);
     copy_text(second, copy_text(first, text));
@@ -117,7 +117,7 @@ class TextScope {
   }
   // As `make` with no copy, for text that lasts until `clear`: bytes from `allocate`, or a part of
   // another text.
-  Value adopt(std::string_view text) {
+  [[gnu::always_inline]] Value adopt(std::string_view text) {
     if (text.size() > max_text_length && is_too_long(text)) [[unlikely]] {
       return Value::of_error(Error::value);
     }

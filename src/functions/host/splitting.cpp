@@ -37,6 +37,8 @@ class Delimiters {
   std::optional<Value> error() const { return error_; }
   bool has_empty() const { return std::ranges::any_of(texts_, &std::string::empty); }
 
+  size_t shortest() const { return std::ranges::min(texts_, {}, &std::string::size).size(); }
+
   // The first match from an offset on. No delimiter may be empty.
   std::optional<Match> next(string_view text, size_t from) const {
     for (string_view rest = text.substr(from); !rest.empty(); take_letter(rest)) {
@@ -93,12 +95,16 @@ Operand text_beside(Arguments& args) {
   const Array cells = args.array(1);
   const double instance = args.has(2) ? kernel::floor(args.number(2)) : 1;
   const Delimiters delimiters(args.context().env(), cells.range(), args.logical(3));
-  const bool matches_end = args.logical(4);
+  const int matches_end = args.integer(4);
   if (const auto error = delimiters.error()) return *error;
-  const bool is_past_text = !text.empty() && count_of(kernel::fabs(instance)) > utf16_length(text);
-  if (instance == 0 || is_past_text) return Error::value;
-  const std::optional<Match> match = select(text, delimiters, instance, matches_end);
-  if (!match) return args.has(5) ? args.value(5) : Value::of_error(Error::na);
+  // Excel refuses an instance that the text has no room for.
+  const bool is_past_text =
+      args.has(2) && !text.empty() &&
+      count_of(kernel::fabs(instance)) > text.size() / std::max<size_t>(delimiters.shortest(), 1);
+  if (instance == 0 || is_past_text || matches_end < 0 || matches_end > 1) return Error::value;
+  const std::optional<Match> match = select(text, delimiters, instance, matches_end == 1);
+  if (!match && !args.has(5)) return Error::na;
+  if (!match) return args.value(5).tag == Tag::blank ? args.make_text("") : args.value(5);
   return args.make_text(Before ? text.substr(0, match->start) : text.substr(match->end));
 }
 
@@ -149,7 +155,7 @@ Operand split_text(Arguments& args) {
 
 constexpr Parameter instance = number("instance_num").optional();
 constexpr Parameter match_mode = logical("match_mode").optional();
-constexpr Parameter match_end = logical("match_end").optional();
+constexpr Parameter match_end = number("match_end").optional();
 constexpr Parameter if_not_found = any("if_not_found").optional();
 
 constexpr Function rows[] = {

@@ -153,6 +153,19 @@ size_t find_ascii_ignoring_case(Env env, string_view wanted, string_view text, s
   return both.substr(wanted.size()).find(both.substr(0, wanted.size()), from);
 }
 
+// SEARCH drops a tilde that escapes nothing, where a criterion keeps it.
+std::string without_idle_tildes(string_view pattern) {
+  std::string kept;
+  for (size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern[i] != '~') {
+      kept += pattern[i];
+    } else if (i + 1 < pattern.size() && kernel::is_wildcard_sign(pattern[i + 1])) {
+      kept += pattern.substr(i++, 2);
+    }
+  }
+  return kept;
+}
+
 size_t find_pattern(Env env, string_view wanted, string_view text, size_t from) {
   const auto is_special = [env](unsigned char c) { return kernel::is_special_letter(env, c); };
   const bool is_pattern = std::ranges::any_of(wanted, is_special);
@@ -169,8 +182,9 @@ size_t find_pattern(Env env, string_view wanted, string_view text, size_t from) 
     std::uint32_t* first = folded.data() + offset;
     return kernel::Spelling{first, static_cast<int>(fold_text(part, first))};
   };
-  const int found = kernel::find_wildcards(
-      spell(wanted, 0), spell(text.substr(from), wanted.size()), is_pattern, true);
+  const int found =
+      kernel::find_wildcards(spell(is_pattern ? without_idle_tildes(wanted) : wanted, 0),
+                             spell(text.substr(from), wanted.size()), is_pattern, true);
   if (found < 0) return string_view::npos;
   return from + split(text.substr(from), found, Unit::letter).before.size();
 }
