@@ -11,12 +11,12 @@ add_library(filldown_test_support STATIC ${support_sources})
 target_include_directories(filldown_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(filldown_test_support PUBLIC filldown filldown_internal GTest::gtest)
 
-# Makes test_<name> from the sources in a folder of tests/.
+# Makes test_<name> from the sources in a folder of tests/. Further arguments go to the program.
 function(filldown_test name)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${name}/*.cpp)
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE filldown_test_support GTest::gtest_main)
-  add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1)
+  add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1 ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 1200
     ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
 endfunction()

@@ -1,4 +1,7 @@
-filldown_test(functions)
+# On OpenCL each shape of call in the tables is a kernel of its own, and all of them take a quarter
+# of an hour to build. The seeded tests already hold every function's kernel against the CPU, so
+# CTest runs only one table there. The program itself, with no filter, runs them all.
+filldown_test(functions --gtest_filter=-*_opencl:Seeded*)
 
 # The tables are compiled in, so that the test runs from any folder.
 file(GLOB tables CONFIGURE_DEPENDS tables/*.txt)
@@ -9,11 +12,9 @@ add_custom_command(OUTPUT embedded_tables.cpp
 target_sources(test_functions PRIVATE embedded_tables.cpp)
 target_include_directories(test_functions PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
-# Most of the time goes to building kernels, so two processes share the tests.
-add_test(NAME functions_2 COMMAND test_functions --gtest_brief=1)
-set_tests_properties(functions functions_2 PROPERTIES TIMEOUT 2400 COST 1000 ENVIRONMENT
-  "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache;GTEST_TOTAL_SHARDS=2")
-set_property(TEST functions APPEND PROPERTY ENVIRONMENT GTEST_SHARD_INDEX=0)
-set_property(TEST functions_2 APPEND PROPERTY ENVIRONMENT GTEST_SHARD_INDEX=1)
+add_test(NAME functions_in_kernels COMMAND test_functions --gtest_brief=1
+  --gtest_filter=Seeded*:*/operators_opencl)
+set_tests_properties(functions_in_kernels PROPERTIES TIMEOUT 2400 COST 1000
+  ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
 
 filldown_test_on_oclgrind(functions --gtest_filter=Seeded*)
