@@ -5,6 +5,8 @@
 #include <cstring>
 
 #include "base/text_space.hpp"
+#include "base/version_digest.hpp"
+#include "opencl/hash.hpp"
 
 namespace filldown::kernel {
 #include "core/basics.cl"
@@ -14,6 +16,9 @@ namespace filldown::opencl {
 namespace {
 
 using Source = ArrayParameter::Source;
+
+// A call with more texts of its own is unlikely to have the same ones again.
+constexpr std::uint64_t most_versioned_own_texts = 256;
 
 template <class T>
 HostArray input_of(std::span<const T> elements) {
@@ -70,6 +75,20 @@ HostArray shared_input(const ArrayParameter& array, const plan::Stage& stage,
   }
 }
 
+Version text_version(Source source, const Work& work) {
+  TextSpace* const texts = work.arguments.texts;
+  if (texts == nullptr || texts->size() - texts->host_size() > most_versioned_own_texts) return {};
+  VersionDigest digest;
+  digest.add(work.texts).add(static_cast<int>(source)).add(texts->host_size());
+  digest.add(dialect_bits(work.stage.dialect));
+  for (std::uint64_t id = texts->host_size(); id < texts->size(); ++id) {
+    digest.add(hash_of(texts->view(id)));
+    // A call hands out classes of its own in the order in which they are asked for.
+    if (source == Source::text_classes) digest.add(std::uint64_t{texts->classes()[id]});
+  }
+  return digest.version();
+}
+
 std::size_t frame_words(const Kernel& kernel) {
   return kernel.frame.offset(static_cast<int>(kernel.arrays.size()));
 }
@@ -95,40 +114,10 @@ std::vector<std::int64_t> frame_of(const Kernel& kernel, const plan::StageArgume
 
 }  // namespace
 
-HostChunk::HostChunk(const Kernel& kernel, const plan::Stage& stage,
-                     const plan::StageArguments& arguments, RowSpan rows)
-    : frame(frame_of(kernel, arguments, rows)) {
-  const auto memory_of = [&](const ArrayParameter& array) {
-    switch (array.source) {
-      case Source::column_numbers:
-        return input_of(arguments.columns.at(array.slot).numbers + rows.first, rows.count);
-      case Source::column_tags: {
-        const Tag* const tags = arguments.columns.at(array.slot).tags;
-        return input_of(tags != nullptr ? tags + rows.first : number_tags(rows.count), rows.count);
-      }
-      case Source::window_numbers:
-        return window_numbers(cut(arguments.windows.at(array.slot).window, rows).whole);
-      case Source::window_tags:
-        return window_tags(cut(arguments.windows.at(array.slot).window, rows).whole);
-      case Source::output_numbers:
-        return output_of(arguments.outputs.at(array.slot).numbers + rows.first, rows.count);
-      case Source::output_tags: {
-        Tag* const tags = arguments.outputs.at(array.slot).tags;
-        return output_of(
-            tags != nullptr ? tags + rows.first : own_tags_.emplace_back(rows.count).data(),
-            rows.count);
-      }
-      default: return shared_input(array, stage, arguments);
-    }
-  };
-  for (const ArrayParameter& array : kernel.arrays) arrays.push_back(memory_of(array));
-}
-
-std::uint64_t HostChunk::bytes(const Kernel& kernel, const plan::Stage& stage,
-                               const plan::StageArguments& arguments, RowSpan rows) {
-  const auto bytes_of = [&](const ArrayParameter& array) -> std::uint64_t {
+std::uint64_t bytes_of(const Work& work, RowSpan rows) {
+  const auto size_of = [&](const ArrayParameter& array) -> std::uint64_t {
     const auto cells = [&] {
-      return used_cells(cut(arguments.windows.at(array.slot).window, rows).whole);
+      return used_cells(cut(work.arguments.windows.at(array.slot).window, rows).whole);
     };
     switch (array.source) {
       case Source::column_numbers:
@@ -137,12 +126,90 @@ std::uint64_t HostChunk::bytes(const Kernel& kernel, const plan::Stage& stage,
       case Source::output_tags: return rows.count * sizeof(Tag);
       case Source::window_numbers: return cells() * sizeof(double);
       case Source::window_tags: return cells() * sizeof(Tag);
-      default: return shared_input(array, stage, arguments).input.size();
+      default: return shared_input(array, work.stage, work.arguments).input.size();
     }
   };
-  std::uint64_t total = frame_words(kernel) * sizeof(std::int64_t);
-  for (const ArrayParameter& array : kernel.arrays) total += bytes_of(array);
+  std::uint64_t total = frame_words(work.kernel) * sizeof(std::int64_t);
+  for (const ArrayParameter& array : work.kernel.arrays) total += size_of(array);
   return total;
+}
+
+double operations_of_a_row(const Work& work) {
+  double operations = 0;
+  for (const plan::Step& step : work.stage.steps) {
+    operations += 1;
+    for (const int index : step.operands) {
+      const plan::Step& operand = work.stage.steps[index];
+      if (operand.kind != plan::StepKind::window) continue;
+      const auto& [cells, top, end, top_step, end_step] =
+          work.arguments.windows.at(operand.slot).window;
+      const int growth = std::max(0, end_step - top_step) * work.arguments.rows;
+      operations +=
+          static_cast<double>(std::min(end - top + growth, cells.used_rows)) * cells.used_columns;
+    }
+  }
+  return operations;
+}
+
+HostChunk::HostChunk(const Work& work, RowSpan rows)
+    : frame(frame_of(work.kernel, work.arguments, rows)), work_(work), rows_(rows) {}
+
+bool HostChunk::is_fixed(int index) const {
+  const ArrayParameter& array = work_.kernel.arrays[index];
+  if (array.source != Source::window_numbers && array.source != Source::window_tags) {
+    return array.source >= Source::flat && !array.is_output();
+  }
+  const functions::Window& window = work_.arguments.windows.at(array.slot).window;
+  return window.top_step == 0 && window.end_step == 0;
+}
+
+Version HostChunk::version(int index) const {
+  const auto [source, slot] = work_.kernel.arrays[index];
+  const plan::StageArguments& arguments = work_.arguments;
+  const auto part = [](Version whole, Source kind, int first, int count) {
+    return VersionDigest().add(whole).add(static_cast<int>(kind)).add(first).add(count).version();
+  };
+  switch (source) {
+    case Source::column_numbers:
+    case Source::column_tags:
+      return part(arguments.columns.at(slot).version, source, rows_.first, rows_.count);
+    case Source::output_numbers:
+    case Source::output_tags:
+      return part(arguments.outputs.at(slot).version,
+                  source == Source::output_tags ? Source::column_tags : Source::column_numbers,
+                  rows_.first, rows_.count);
+    case Source::window_numbers:
+    case Source::window_tags: {
+      const kernel::Range cells = cut(arguments.windows.at(slot).window, rows_).whole;
+      return part(arguments.windows[slot].version, source, cells.top, cells.used_rows);
+    }
+    case Source::flat: return part(arguments.flats.at(slot).version, source, 0, 0);
+    default: return text_version(source, work_);
+  }
+}
+
+HostArray HostChunk::memory(int index) {
+  const ArrayParameter& array = work_.kernel.arrays[index];
+  const plan::StageArguments& arguments = work_.arguments;
+  const auto [first, count] = rows_;
+  const auto or_own = [&](auto* tags) -> decltype(tags) {
+    if (tags != nullptr) return tags + rows_.first;
+    return own_tags_.emplace_back(rows_.count, Tag::number).data();
+  };
+  switch (array.source) {
+    case Source::column_numbers:
+      return input_of(arguments.columns.at(array.slot).numbers + first, count);
+    case Source::column_tags: return input_of(or_own(arguments.columns.at(array.slot).tags), count);
+    case Source::window_numbers:
+      return window_numbers(cut(arguments.windows.at(array.slot).window, rows_).whole);
+    case Source::window_tags:
+      return window_tags(cut(arguments.windows.at(array.slot).window, rows_).whole);
+    case Source::output_numbers:
+      return output_of(arguments.outputs.at(array.slot).numbers + first, count);
+    case Source::output_tags:
+      return output_of(or_own(arguments.outputs.at(array.slot).tags), count);
+    default: return shared_input(array, work_.stage, arguments);
+  }
 }
 
 HostArray HostChunk::window_numbers(const kernel::Range& cells) {
@@ -177,11 +244,6 @@ HostArray HostChunk::window_tags(const kernel::Range& cells) {
     grid.insert(grid.end(), cells.used_rows - column.rows, Tag::blank);
   }
   return input_of(grid.data(), grid.size());
-}
-
-const Tag* HostChunk::number_tags(int count) {
-  if (number_tags_ == nullptr) number_tags_ = own_tags_.emplace_back(count, Tag::number).data();
-  return number_tags_;
 }
 
 }  // namespace filldown::opencl

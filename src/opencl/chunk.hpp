@@ -22,32 +22,47 @@ struct HostArray {
   std::size_t element_size = 1;
 };
 
-// It borrows the arguments' memory, and owns what it had to rearrange.
+// One run of a kernel. All is borrowed.
+struct Work {
+  const Kernel& kernel;
+  const plan::Stage& stage;
+  const plan::StageArguments& arguments;
+  // Of the host's table of texts.
+  Version texts = {};
+};
+
+// No less than all buffers for these rows take together.
+std::uint64_t bytes_of(const Work& work, RowSpan rows);
+// The steps of a row, and the cells that it would read if it looped over each of its ranges.
+double operations_of_a_row(const Work& work);
+
+// It borrows the arguments' memory, and owns what it had to rearrange. Arrays are numbered as in
+// Kernel::arrays.
 class HostChunk {
  public:
-  HostChunk(const Kernel& kernel, const plan::Stage& stage, const plan::StageArguments& arguments,
-            RowSpan rows);
+  HostChunk(const Work& work, RowSpan rows);
   HostChunk(const HostChunk&) = delete;
   HostChunk& operator=(const HostChunk&) = delete;
 
-  // No less than all buffers of such a chunk take together. Copies nothing.
-  static std::uint64_t bytes(const Kernel& kernel, const plan::Stage& stage,
-                             const plan::StageArguments& arguments, RowSpan rows);
+  std::uint64_t bytes() const { return bytes_of(work_, rows_); }
+  // Whether it is an input that all chunks have alike.
+  bool is_fixed(int index) const;
+  // An output has the version that the same rows will have as a column.
+  Version version(int index) const;
+  // Rearranges it if it must, so it is not asked for what is resident.
+  HostArray memory(int index);
 
-  // As Kernel::arrays.
-  std::vector<HostArray> arrays;
   // With every offset still zero.
   std::vector<std::int64_t> frame;
 
  private:
   HostArray window_numbers(const kernel::Range& cells);
   HostArray window_tags(const kernel::Range& cells);
-  // Stands in for the tags of columns that have none.
-  const Tag* number_tags(int count);
 
+  const Work& work_;
+  RowSpan rows_;
   std::vector<std::vector<double>> own_numbers_;
   std::vector<std::vector<Tag>> own_tags_;
-  const Tag* number_tags_ = nullptr;
 };
 
 }  // namespace filldown::opencl

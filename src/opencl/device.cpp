@@ -7,6 +7,8 @@
 namespace filldown::opencl {
 namespace {
 
+constexpr std::uint64_t most_default_budget = std::uint64_t{2} << 30;
+
 // Zero if the driver does not say.
 template <class T>
 T fact(cl_device_id device, cl_device_info name) {
@@ -89,14 +91,21 @@ std::vector<DeviceFacts> find_devices() {
   return devices;
 }
 
-Refusal Device::open(const DeviceFacts& chosen) {
+Refusal Device::open(const DeviceFacts& chosen, std::optional<std::uint64_t> budget) {
   const DriverScope scope;
   facts = chosen;
   cl_int status = CL_SUCCESS;
   context.reset(clCreateContext(nullptr, 1, &facts.id, nullptr, nullptr, &status));
   if (Refusal refusal = check(status, "clCreateContext")) return refusal;
-  queue.reset(clCreateCommandQueue(context.get(), facts.id, 0, &status));
-  return check(status, "clCreateCommandQueue");
+  // Launches may need the other half.
+  const std::uint64_t half = facts.info.memory_bytes / 2;
+  memory = DeviceMemory(context.get(), std::min(budget.value_or(most_default_budget), half),
+                        facts.max_buffer_bytes);
+  for (Channel& channel : std::span(channels).first(facts.shares_host_memory ? 1 : 2)) {
+    channel.queue.reset(clCreateCommandQueue(context.get(), facts.id, 0, &status));
+    if (Refusal refusal = check(status, "clCreateCommandQueue")) return refusal;
+  }
+  return {};
 }
 
 }  // namespace filldown::opencl

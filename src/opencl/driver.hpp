@@ -20,6 +20,7 @@ struct Release {
   void operator()(cl_program program) const { clReleaseProgram(program); }
   void operator()(cl_kernel kernel) const { clReleaseKernel(kernel); }
   void operator()(cl_mem buffer) const { clReleaseMemObject(buffer); }
+  void operator()(cl_event event) const { clReleaseEvent(event); }
 };
 
 template <class Handle>

@@ -7,8 +7,10 @@
 #pragma GCC visibility pop
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -32,6 +34,7 @@ bool is_gpu() { return setting("FILLDOWN_MOCK_GPU") == "1"; }
 bool breaks_builds() { return setting("FILLDOWN_MOCK_BREAK_BUILDS") == "1"; }
 
 bool must_fail(std::string_view call) {
+  if (call == setting("FILLDOWN_MOCK_CRASH_CALL")) std::_Exit(EXIT_FAILURE);
   return std::to_string(++counts.calls) == setting("FILLDOWN_MOCK_FAIL_NTH") ||
          call == setting("FILLDOWN_MOCK_FAIL_CALL");
 }
@@ -57,6 +60,10 @@ cl_int device_info(cl_device_id device, cl_device_info name, std::size_t room, v
   if (name == CL_DEVICE_DOUBLE_FP_CONFIG && setting("FILLDOWN_MOCK_NO_FP64") == "1") {
     return answer(cl_device_fp_config{0});
   }
+  const std::string_view version = setting("FILLDOWN_MOCK_DRIVER");
+  if (name == CL_DRIVER_VERSION && !version.empty()) {
+    return answer_bytes(version.data(), version.size() + 1, room, out, needed);
+  }
   switch (is_gpu() ? name : 0) {
     case CL_DEVICE_NAME: return answer("Mock GPU");
     case CL_DEVICE_TYPE: return answer(cl_device_type{CL_DEVICE_TYPE_GPU});
@@ -70,15 +77,17 @@ cl_int device_info(cl_device_id device, cl_device_info name, std::size_t room, v
 
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, void* host,
                      cl_int* status) {
+  const std::size_t on_device = (flags & CL_MEM_ALLOC_HOST_PTR) != 0 ? 0 : size;
   if (is_gpu()) {
     if (size > max_buffer_bytes) return refuse(CL_INVALID_BUFFER_SIZE, status);
     // Engines on other threads may have buffers too; a real device would be no kinder.
-    if (buffer_bytes + size > memory_bytes) return refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, status);
+    if (buffer_bytes + on_device > memory_bytes) return refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, status);
     if ((flags & CL_MEM_USE_HOST_PTR) != 0) flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
   }
   cl_mem buffer = driver.clCreateBuffer(context, flags, size, host, status);
   if (buffer == nullptr) return nullptr;
-  buffer_bytes += size;
+  buffer_bytes += on_device;
+  ++counts.buffers_made;
   if ((flags & CL_MEM_COPY_HOST_PTR) != 0) counts.uploaded_bytes += static_cast<std::int64_t>(size);
   return buffer;
 }
@@ -86,7 +95,9 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, v
 cl_int release_buffer(cl_mem buffer) {
   std::size_t size = 0;
   driver.clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, nullptr);
-  buffer_bytes -= size;
+  cl_mem_flags flags = 0;
+  driver.clGetMemObjectInfo(buffer, CL_MEM_FLAGS, sizeof flags, &flags, nullptr);
+  if ((flags & CL_MEM_ALLOC_HOST_PTR) == 0) buffer_bytes -= size;
   return driver.clReleaseMemObject(buffer);
 }
 
@@ -96,6 +107,27 @@ cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, std::
   counts.uploaded_bytes += static_cast<std::int64_t>(size);
   return driver.clEnqueueWriteBuffer(queue, buffer, blocks, offset, size, bytes, waits, after,
                                      done);
+}
+
+cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, std::size_t offset,
+                   std::size_t size, void* bytes, cl_uint waits, const cl_event* after,
+                   cl_event* done) {
+  const bool flushes = setting("FILLDOWN_MOCK_FLUSH_DENORMALS") == "1" && size % 8 == 0;
+  const cl_int status = driver.clEnqueueReadBuffer(queue, buffer, flushes ? CL_TRUE : blocks,
+                                                   offset, size, bytes, waits, after, done);
+  for (double& x : std::span(static_cast<double*>(bytes), flushes ? size / 8 : 0)) {
+    if (std::fpclassify(x) == FP_SUBNORMAL) x = 0;
+  }
+  return status;
+}
+
+cl_int run_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                  const std::size_t* offset, const std::size_t* global, const std::size_t* local,
+                  cl_uint waits, const cl_event* after, cl_event* done) {
+  const cl_int status = driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
+                                                      local, waits, after, done);
+  if (status == CL_SUCCESS && done != nullptr) ++counts.live_handles;
+  return status;
 }
 
 cl_program from_source(cl_context context, cl_uint count, const char** texts,
@@ -141,7 +173,7 @@ void wrap(std::string_view name, Out (*next)(In...)) {
       Out handle = must_fail(call.first) ? refuse(CL_OUT_OF_RESOURCES, status) : call.second(in...);
       if (handle != nullptr) ++counts.live_handles;
       return handle;
-    } else if (call.first.starts_with("clRelease")) {
+    } else if (call.first.starts_with("clRelease") || call.first.starts_with("clEnqueueUnmap")) {
       --counts.live_handles;
       return call.second(in...);
     } else if (call.first == "clFinish") {
@@ -166,6 +198,8 @@ void fill_layer() {
   REPLACE(clCreateProgramWithBinary, from_binary);
   REPLACE(clBuildProgram, build);
   REPLACE(clSetKernelArg, set_argument);
+  REPLACE(clEnqueueNDRangeKernel, run_kernel);
+  REPLACE(clEnqueueReadBuffer, read_buffer);
   WATCH(clGetPlatformIDs);
   WATCH(clGetPlatformInfo);
   WATCH(clGetDeviceIDs);
@@ -175,13 +209,16 @@ void fill_layer() {
   WATCH(clGetKernelWorkGroupInfo);
   WATCH(clGetProgramInfo);
   WATCH(clGetProgramBuildInfo);
-  WATCH(clEnqueueNDRangeKernel);
-  WATCH(clEnqueueReadBuffer);
+  WATCH(clEnqueueMapBuffer);
+  WATCH(clEnqueueUnmapMemObject);
+  WATCH(clFlush);
+  WATCH(clWaitForEvents);
   WATCH(clFinish);
   WATCH(clReleaseContext);
   WATCH(clReleaseCommandQueue);
   WATCH(clReleaseProgram);
   WATCH(clReleaseKernel);
+  WATCH(clReleaseEvent);
 #undef WATCH
 #undef REPLACE
 }

@@ -4,6 +4,9 @@
 //   FILLDOWN_MOCK_GPU=1             Pose as a discrete GPU with the limits below.
 //   FILLDOWN_MOCK_NO_FP64=1         Hide double precision.
 //   FILLDOWN_MOCK_BREAK_BUILDS=1    Damage each source, and reject each binary.
+//   FILLDOWN_MOCK_DRIVER=text       Give this as the driver's version.
+//   FILLDOWN_MOCK_FLUSH_DENORMALS=1 Turn the denormals that are read from a buffer into zeros.
+//   FILLDOWN_MOCK_CRASH_CALL=name   End the process at once in a call of that name.
 //   FILLDOWN_MOCK_FAIL_CALL=name    Fail every call of that name.
 //   FILLDOWN_MOCK_FAIL_NTH=n        Fail the call that brings `Tally::calls` to n.
 #pragma once
@@ -24,6 +27,8 @@ struct Tally {
   // Those that can be made to fail: all but releases.
   std::atomic<std::int64_t> calls = 0;
   std::atomic<std::int64_t> builds = 0;
+  std::atomic<std::int64_t> buffers_made = 0;
+  // Mappings count too.
   std::atomic<std::int64_t> live_handles = 0;
   std::atomic<std::int64_t> uploaded_bytes = 0;
 };

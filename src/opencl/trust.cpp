@@ -1,0 +1,121 @@
+#include "opencl/trust.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <ctime>
+
+#include "opencl/hash.hpp"
+#include "opencl/self_test.hpp"
+
+namespace filldown::opencl {
+namespace {
+
+constexpr int most_faults = 3;
+// Faults may come from another program's use of the device, so they are not held against it long.
+constexpr std::time_t seconds_set_aside = 24 * 60 * 60;
+
+// A device's record starts with one of these.
+constexpr std::string_view testing = "testing";
+constexpr std::string_view passed = "passed";
+constexpr std::string_view failed = "failed ";  // Then the complaint.
+constexpr std::string_view faults = "faults ";  // Then the time, a space and the complaint.
+
+// The format changes with the records' wording and with the self-test.
+std::string key_of(const DeviceFacts& device) { return "device, format 1\n" + device.fingerprint; }
+
+// Drivers belong to the process, so what one engine has seen of a device holds for the next.
+std::atomic<std::uint64_t>& passed_in_process(std::uint64_t hash) {
+  static constinit std::array<std::atomic<std::uint64_t>, 64> hashes = {};
+  return hashes[hash % hashes.size()];
+}
+
+}  // namespace
+
+Trust::Trust(const EngineOptions& options)
+    : options_(options), records_(cache_folder(options.cache_dir), "devices") {}
+
+std::string Trust::objection_to(const DeviceFacts& device) const {
+  const auto names_it = [&](const std::string& text) {
+    return device.info.name.find(text) != std::string::npos ||
+           device.info.platform.find(text) != std::string::npos;
+  };
+  if (std::ranges::any_of(options_.denied_devices, names_it)) return "it is on the deny list";
+  if (!options_.allowed_devices.empty() &&
+      std::ranges::none_of(options_.allowed_devices, names_it)) {
+    return "it is not on the allow list";
+  }
+  if (!names_it(options_.device)) return "the device asked for is \"" + options_.device + "\"";
+  return objection_on_record(device);
+}
+
+std::string Trust::objection_on_record(const DeviceFacts& device) const {
+  const FolderLock lock = records_.try_lock();
+  const std::string record = records_.load(key_of(device)).value_or("");
+  // A process that is still testing holds the lock.
+  if (record == testing && lock.is_held()) return "a process died during its self-test";
+  if (record.starts_with(failed)) return record.substr(failed.size());
+  if (!record.starts_with(faults)) return {};
+  std::time_t then = 0;
+  const char* const end = record.data() + record.size();
+  const char* const space = std::from_chars(record.data() + faults.size(), end, then).ptr;
+  const std::time_t now = std::time(nullptr);
+  const bool is_recent = space != end && then <= now && now - seconds_set_aside < then;
+  return is_recent ? std::string(space + 1, end) : "";
+}
+
+Refusal Trust::admit(const DeviceFacts& device) {
+  if (!is_admitted_ && !is_set_aside_) {
+    const std::scoped_lock lock(mutex_);
+    if (Refusal refusal = is_admitted_ || is_set_aside_ ? Refusal{} : test(device)) return refusal;
+  }
+  if (is_set_aside_) return {device.info.name + " was set aside: " + complaint_};
+  return {};
+}
+
+Refusal Trust::test(const DeviceFacts& device) {
+  const std::string key = key_of(device);
+  const std::uint64_t hash = hash_of(key);
+  is_admitted_ = records_.load(key) == passed;
+  if (is_admitted_) return {};
+
+  const FolderLock lock = records_.try_lock();
+  SelfTest result;
+  if (passed_in_process(hash) != hash) {
+    if (lock.is_held()) records_.save(key, testing);
+    result = run_self_test(device);
+  }
+  if (result.refusal) {
+    records_.save(key, "untested");
+    result.refusal.reason = "the device's self-test could not run: " + result.refusal.reason;
+    if (++failed_attempts_ == most_faults) set_aside_for_faults(device, result.refusal);
+  } else if (!result.mistake.empty()) {
+    set_aside("it failed its self-test: " + result.mistake);
+    records_.save(key, std::string(failed) + complaint_);
+  } else {
+    passed_in_process(hash) = hash;
+    records_.save(key, passed);
+    is_admitted_ = true;
+  }
+  return result.refusal;
+}
+
+void Trust::note_failure(const Device& device, const Refusal& refusal) {
+  if (device.faults_in_a_row < most_faults) return;
+  const std::scoped_lock lock(mutex_);
+  if (!is_set_aside_) set_aside_for_faults(device.facts, refusal);
+}
+
+void Trust::set_aside_for_faults(const DeviceFacts& device, const Refusal& last) {
+  set_aside("it failed " + std::to_string(most_faults) + " times in a row: " + last.reason);
+  records_.save(key_of(device),
+                std::string(faults) + std::to_string(std::time(nullptr)) + " " + complaint_);
+}
+
+void Trust::set_aside(std::string complaint) {
+  complaint_ = std::move(complaint);
+  is_set_aside_ = true;
+  if (options_.log) options_.log("the device is set aside, because " + complaint_);
+}
+
+}  // namespace filldown::opencl

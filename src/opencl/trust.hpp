@@ -1,0 +1,46 @@
+// Which devices may be used: the host's lists, the self-test, and the faults so far.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <string>
+
+#include "opencl/binary_store.hpp"
+#include "opencl/device.hpp"
+
+namespace filldown::opencl {
+
+// Watches over the one device that a runtime opens. Safe across threads.
+class Trust {
+ public:
+  explicit Trust(const EngineOptions& options);
+
+  // Why the options or an earlier run rule a device out. Empty if they do not.
+  std::string objection_to(const DeviceFacts& device) const;
+
+  // Runs the self-test, unless the device has passed it with this driver.
+  Refusal admit(const DeviceFacts& device);
+  // Sets the device aside if this failed launch was one too many.
+  void note_failure(const Device& device, const Refusal& refusal);
+  // Why the device was set aside since it was opened. Empty if it was not.
+  std::string complaint() const { return is_set_aside_ ? complaint_ : ""; }
+
+  const BinaryStore& records() const { return records_; }
+
+ private:
+  std::string objection_on_record(const DeviceFacts& device) const;
+  Refusal test(const DeviceFacts& device);
+  void set_aside_for_faults(const DeviceFacts& device, const Refusal& last);
+  void set_aside(std::string complaint);
+
+  EngineOptions options_;
+  BinaryStore records_;
+  std::mutex mutex_;
+  int failed_attempts_ = 0;
+  std::atomic<bool> is_admitted_ = false;
+  // Never changes once the flag is set.
+  std::string complaint_;
+  std::atomic<bool> is_set_aside_ = false;
+};
+
+}  // namespace filldown::opencl
