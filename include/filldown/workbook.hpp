@@ -118,6 +118,9 @@ class FILLDOWN_API Workbook {
 
   /// The plan of each group that compiles. Calculates nothing.
   std::vector<GroupExplanation> explain(Engine& engine);
+  /// The steps of one formula cell, from the values that the cells hold now. Changes nothing.
+  Expected<std::vector<TracedStep>> trace(Engine& engine, Cell cell,
+                                          const Recalculation& recalculation = {});
 
   /// By sheet, row and column. Numbers differ when they are further apart than `tolerance` times
   /// the larger of 1 and their magnitudes. Edited cells, and those saved with no value, are left

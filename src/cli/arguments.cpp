@@ -11,12 +11,27 @@ void add_input(CLI::App& command, Arguments& arguments) {
   command.add_option("FILE", arguments.input, "The workbook")->required();
 }
 
+void add_cache_dir(CLI::App& command, Arguments& arguments) {
+  command.add_option("--cache-dir", arguments.cache_dir,
+                     "Where programs and faults are remembered");
+}
+
+void add_device_options(CLI::App& command, Arguments& arguments) {
+  command.add_option("--device", arguments.device,
+                     "Part of the name of the device or its platform");
+  command.add_option("--allow-device", arguments.allowed_devices, "Use no devices but these")
+      ->allow_extra_args(false);
+  command.add_option("--deny-device", arguments.denied_devices, "Never use these devices")
+      ->allow_extra_args(false);
+  add_cache_dir(command, arguments);
+}
+
 void add_engine_options(CLI::App& command, Arguments& arguments) {
   command.add_option("--backend", arguments.backend, "Where formulas run (default: auto)")
       ->check(CLI::IsMember({"auto", "cpu", "opencl", "reference"}));
   command.add_option("--threads", arguments.threads, "CPU threads (default: one for each core)")
       ->check(CLI::Range(0, 1024));
-  command.add_option("--cache-dir", arguments.cache_dir, "Where built programs are kept");
+  add_device_options(command, arguments);
   command.add_option("--seed", arguments.seed, "Makes random numbers repeatable");
 }
 
@@ -56,6 +71,8 @@ void define_check(CLI::App& command, Arguments& arguments) {
 void define_explain(CLI::App& command, Arguments& arguments) {
   add_input(command, arguments);
   command.add_option("--sheet", arguments.sheet, "Show only the groups of this sheet");
+  command.add_option("--cell", arguments.cell, "Show the intermediate values of one cell instead")
+      ->excludes("--sheet");
   command.add_flag("--no-source", arguments.no_source, "Leave out the OpenCL C");
   add_engine_options(command, arguments);
 }
@@ -64,6 +81,11 @@ void define_eval(CLI::App& command, Arguments& arguments) {
   command.add_option("FORMULA", arguments.formula, "Such as '=PMT(0.05/12,360,-200000)'")
       ->required();
   add_engine_options(command, arguments);
+}
+
+void define_cache(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--clear", arguments.clear, "Remove all that is remembered");
+  add_cache_dir(command, arguments);
 }
 
 void define_functions(CLI::App& command, Arguments& arguments) {
@@ -88,7 +110,8 @@ std::variant<Arguments, Exit> parse_arguments(int argc, char** argv) {
                arguments);
   define_explain(add(Command::explain, "explain", "Show how each group is calculated"), arguments);
   define_eval(add(Command::eval, "eval", "Calculate one formula"), arguments);
-  add(Command::devices, "devices", "List the OpenCL devices");
+  add_device_options(add(Command::devices, "devices", "List the OpenCL devices"), arguments);
+  define_cache(add(Command::cache, "cache", "Show or clear the cache folder"), arguments);
   define_functions(add(Command::functions, "functions", "List the spreadsheet functions"),
                    arguments);
   if (argc < 2) {

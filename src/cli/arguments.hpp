@@ -11,7 +11,7 @@ namespace filldown::cli {
 
 enum class Exit : std::uint8_t { done = 0, failed = 1, bad_usage = 2 };
 
-enum class Command : std::uint8_t { recalc, check, explain, eval, devices, functions };
+enum class Command : std::uint8_t { recalc, check, explain, eval, devices, cache, functions };
 
 struct Arguments {
   Command command = Command::recalc;
@@ -24,12 +24,16 @@ struct Arguments {
   std::int32_t threads = 0;
   std::optional<std::string> cache_dir;
   std::optional<std::uint64_t> seed;
+  std::string device;
+  std::vector<std::string> allowed_devices;
+  std::vector<std::string> denied_devices;
 
   /// Each is `CELL=VALUE`.
   std::vector<std::string> edits;
   /// Each is `CELL=FORMULA`.
   std::vector<std::string> spills;
   std::optional<std::string> sheet;
+  std::optional<std::string> cell;
   std::string report;
   double tolerance = 1e-9;
   /// How many differences to list; 0 for all.
@@ -38,6 +42,7 @@ struct Arguments {
   bool strict = false;
   bool quiet = false;
   bool no_source = false;
+  bool clear = false;
   bool json = false;
   bool markdown = false;
 };

@@ -87,7 +87,11 @@ std::string describe(const Workbook& book, const Cycle& cycle) {
 }  // namespace
 
 Engine make_engine(const Arguments& arguments) {
-  return Engine({.threads = arguments.threads, .cache_dir = arguments.cache_dir});
+  return Engine({.threads = arguments.threads,
+                 .cache_dir = arguments.cache_dir,
+                 .device = arguments.device,
+                 .allowed_devices = arguments.allowed_devices,
+                 .denied_devices = arguments.denied_devices});
 }
 
 Expected<std::int32_t> choose_sheet(const Workbook& book, const Arguments& arguments) {
@@ -103,7 +107,7 @@ Calculation calculate(Workbook& book, Engine& engine, const Arguments& arguments
   const Recalculation settings{.backend = find_backend(arguments.backend),
                                .seed = arguments.seed ? *arguments.seed : std::random_device()(),
                                .now = local_now()};
-  Calculation calculation{.seed = settings.seed};
+  Calculation calculation{.settings = settings};
   {
     ProgressLine line;
     Progress progress;

@@ -23,7 +23,7 @@ class Stopwatch {
 
 struct Calculation {
   Report report;
-  std::uint64_t seed = 0;
+  Recalculation settings;
   double milliseconds = 0;
   Counters counters;
   /// The name of the OpenCL device, if any cell ran there.

@@ -9,7 +9,8 @@ Exit run_recalc(const Arguments& arguments);
 Exit run_check(const Arguments& arguments);
 Exit run_explain(const Arguments& arguments);
 Exit run_eval(const Arguments& arguments);
-Exit run_devices();
+Exit run_devices(const Arguments& arguments);
+Exit run_cache(const Arguments& arguments);
 Exit run_functions(const Arguments& arguments);
 
 }  // namespace filldown::cli

@@ -53,11 +53,40 @@ void print_group(const Workbook& book, const GroupExplanation& group, const Grou
   fmt::print("\n");
 }
 
+std::string show_step(const TracedStep& step) {
+  switch (step.value.tag) {
+    case Tag::number: return show_value(step.value.number);
+    case Tag::boolean: return show_value(step.value.number != 0);
+    case Tag::text: return '"' + one_line(step.text) + '"';
+    case Tag::error: return show_value(step.value.error());
+    case Tag::blank: break;
+  }
+  return "blank";
+}
+
+Exit explain_cell(Workbook& book, const std::string& address, const Arguments& arguments) {
+  const auto cell = book.find_cell(address);
+  if (!cell) return fail(address, cell.diagnostic());
+  Engine engine = make_engine(arguments);
+  const Calculation calculation = calculate(book, engine, arguments);
+  warn_of_uncalculated(book, calculation.report);
+  const auto steps = book.trace(engine, *cell, calculation.settings);
+  if (!steps) return fail(address, steps.diagnostic());
+  fmt::print("{}  {}\n", one_line(book.address({cell->sheet, cell->row, cell->column, 1, 1})),
+             show_formula(book.formula(*cell).value_or("")));
+  for (const TracedStep& step : *steps) {
+    fmt::print("  {} -> {}\n", one_line(step.name), show_step(step));
+  }
+  fmt::print("  value: {}\n", one_line(show_value(book.value(*cell))));
+  return Exit::done;
+}
+
 }  // namespace
 
 Exit run_explain(const Arguments& arguments) {
   auto book = Workbook::open(arguments.input);
   if (!book) return fail(arguments.input, book.diagnostic());
+  if (arguments.cell) return explain_cell(*book, *arguments.cell, arguments);
   const auto sheet = choose_sheet(*book, arguments);
   if (!sheet) return fail(arguments.input, sheet.diagnostic());
   Engine engine = make_engine(arguments);

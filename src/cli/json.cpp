@@ -53,7 +53,7 @@ std::string report_json(const Workbook& book, const Calculation& calculation, Fi
   json["load_ms"] = times.load_ms;
   json["recalc_ms"] = calculation.milliseconds;
   json["save_ms"] = times.save_ms;
-  json["seed"] = calculation.seed;
+  json["seed"] = calculation.settings.seed;
   if (!calculation.device.empty()) json["device"] = calculation.device;
   json["cells"] = {{"opencl", report.opencl_cells},
                    {"cpu", report.cpu_cells + report.reference_cells}};

@@ -1,10 +1,11 @@
-// `devices` and `functions`.
+// `devices`, `cache` and `functions`.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
+#include "calculation.hpp"
 #include "commands.hpp"
 #include "display.hpp"
 #include "filldown/engine.hpp"
@@ -42,8 +43,8 @@ void print_markdown(const std::vector<FunctionInfo>& functions) {
 
 }  // namespace
 
-Exit run_devices() {
-  const std::vector<DeviceInfo> devices = Engine().devices();
+Exit run_devices(const Arguments& arguments) {
+  const std::vector<DeviceInfo> devices = make_engine(arguments).devices();
   if (devices.empty()) fmt::print("There is no OpenCL device. Formulas run on the CPU.\n");
   for (const DeviceInfo& device : devices) {
     fmt::print("{}{}\n  {}, {} MiB; {}, driver {}\n", device.name,
@@ -52,6 +53,19 @@ Exit run_devices() {
     if (!device.problem.empty()) fmt::print("  not usable: {}\n", device.problem);
   }
   return Exit::done;
+}
+
+Exit run_cache(const Arguments& arguments) {
+  Engine engine = make_engine(arguments);
+  if (arguments.clear) engine.clear_cache();
+  const CacheUsage usage = engine.cache_usage();
+  if (usage.folder.empty()) {
+    fmt::print("There is no cache folder.\n");
+    return Exit::done;
+  }
+  fmt::print("{}: {}, {}\n", one_line(usage.folder), count_of(usage.files, "file"),
+             count_of(usage.bytes, "byte"));
+  return arguments.clear && usage.files > 0 ? fail("some files could not be removed") : Exit::done;
 }
 
 Exit run_functions(const Arguments& arguments) {

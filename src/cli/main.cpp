@@ -18,7 +18,8 @@ Exit run(int argc, char** argv) {
     case Command::check: return run_check(arguments);
     case Command::explain: return run_explain(arguments);
     case Command::eval: return run_eval(arguments);
-    case Command::devices: return run_devices();
+    case Command::devices: return run_devices(arguments);
+    case Command::cache: return run_cache(arguments);
     case Command::functions: return run_functions(arguments);
   }
   return Exit::bad_usage;

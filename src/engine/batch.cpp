@@ -97,6 +97,8 @@ void run_batch(Engine::State& engine, const Batch& batch, const Cells& cells,
         make_void(batch.results[i], 0);
       } else if (all || batch.outcomes[i].status != Status::done) {
         make_void(batch.results[i], batch.groups[i].count);
+        // The host may try again under the same version, with other inputs.
+        if (batch.results[i].version.identity != 0) engine.device.forget_residents();
       }
     }
   };

@@ -12,6 +12,24 @@ namespace filldown::engine {
 namespace op = plan::op;
 using plan::NodeId;
 
+namespace {
+
+Version column_version(const HeldColumn& column, int rows) {
+  return VersionDigest().add(column.version).add(rows).version();
+}
+
+// A host that has only these cells.
+class OneChunk final : public Cells {
+ public:
+  explicit OneChunk(const Chunk& chunk) : chunk_(chunk) {}
+  Chunk chunk(Cell /*cell*/) const override { return chunk_; }
+
+ private:
+  Chunk chunk_;
+};
+
+}  // namespace
+
 Bindings::Bindings(Call& call, const plan::Graph& graph, std::span<const Group> groups)
     : call_(call),
       graph_(graph),
@@ -96,6 +114,20 @@ bool Bindings::evaluate_generally(NodeId id) {
   return usable && !evaluator.needed() && !evaluator.intersected();
 }
 
+plan::OutputArgument Bindings::results(NodeId id, int member,
+                                       const Destination& destination) const {
+  plan::OutputArgument output = {destination.numbers(), destination.tags()};
+  const Version version = destination.results->version;
+  // The id of a computed text holds for this call alone.
+  const bool ids_last =
+      !overlaps(graph_[id].type, TagSet::text) || call_.texts.size() == call_.texts.host_size();
+  if (version.identity == 0 || direction_ == Direction::across || !ids_last) return output;
+  const Cell first = groups_[member].first;
+  const OneChunk later({first.row, rows(), output.numbers, output.tags, version});
+  output.version = column_version(read_column(later, first, rows(), call_.engine.buffers), rows());
+  return output;
+}
+
 plan::OutputArgument Bindings::temporary(int margin) {
   const std::size_t size = static_cast<std::size_t>(rows()) + margin;
   const std::shared_ptr<double[]> numbers = call_.engine.buffers.take<double>(size);
@@ -105,7 +137,9 @@ plan::OutputArgument Bindings::temporary(int margin) {
 }
 
 void Bindings::set_column(NodeId id, const plan::OutputArgument& output) {
-  bound_[id].column = {output.numbers, output.tags, output.version};
+  // A stage on the CPU may yet make text, after its outputs were given their versions.
+  const bool may_hold_text = overlaps(graph_[id].type, TagSet::text);
+  bound_[id].column = {output.numbers, output.tags, may_hold_text ? Version{} : output.version};
 }
 
 plan::ColumnArgument Bindings::load(Cell first) {
@@ -121,7 +155,7 @@ plan::ColumnArgument Bindings::load(Cell first) {
 
   HeldColumn held = read_column(call_.cells, first, rows(), call_.engine.buffers);
   const kernel::Column& cells = held.cells;
-  const Version version = VersionDigest().add(held.version).add(rows()).version();
+  const Version version = column_version(held, rows());
   if (cells.rows == rows()) {
     memory_.push_back(std::move(held.owner));
     return {cells.numbers, cells.tags, version};

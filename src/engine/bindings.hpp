@@ -26,6 +26,8 @@ class Bindings {
 
   // Makes `output` the column of a node.
   void set_column(plan::NodeId id, const plan::OutputArgument& output);
+  // The place of a member's results, which are the values of a node.
+  plan::OutputArgument results(plan::NodeId id, int member, const Destination& destination) const;
   // Room for a column, with `margin` rows before it.
   plan::OutputArgument temporary(int margin = 0);
 

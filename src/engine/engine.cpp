@@ -5,6 +5,7 @@
 #include "engine/formula.hpp"
 #include "engine/precompile.hpp"
 #include "engine/state.hpp"
+#include "engine/trace.hpp"
 
 namespace filldown {
 
@@ -50,8 +51,18 @@ Explanation Engine::explain(const Group& group, const Cells& cells) {
   return engine::explain(state_->device, group, cells);
 }
 
+Expected<std::vector<TracedStep>> Engine::trace(const Group& group, std::int32_t index,
+                                                const Cells& cells,
+                                                const Recalculation& recalculation) {
+  return engine::trace(*state_, group, index, cells, recalculation);
+}
+
 std::vector<DeviceInfo> Engine::devices() { return state_->device.devices(); }
 
 Counters Engine::counters() const { return state_->device.counters(); }
+
+CacheUsage Engine::cache_usage() const { return state_->device.cache_usage(); }
+
+void Engine::clear_cache() { state_->device.clear_cache(); }
 
 }  // namespace filldown

@@ -8,6 +8,7 @@
 #include "engine/bindings.hpp"
 #include "engine/formula.hpp"
 #include "engine/geometry.hpp"
+#include "engine/trace.hpp"
 #include "plan/folds.hpp"
 #include "plan/reads.hpp"
 #include "plan/shape.hpp"
@@ -83,9 +84,9 @@ class Execution {
       arguments.columns.push_back(is_fed_back ? plan::ColumnArgument{} : bindings_.column(id));
     }
     for (const auto& [node, member] : task.outputs) {
-      arguments.outputs.push_back(member < 0 ? bindings_.temporary()
-                                             : plan::OutputArgument{destinations_[member].numbers(),
-                                                                    destinations_[member].tags()});
+      arguments.outputs.push_back(member < 0
+                                      ? bindings_.temporary()
+                                      : bindings_.results(node, member, destinations_[member]));
       if (plan::is_step(graph_[node])) bindings_.set_column(node, arguments.outputs.back());
     }
     return arguments;
@@ -133,7 +134,9 @@ class Execution {
 
   // False, with the reason in the outcomes, if the CPU must do it.
   bool run_on_device(const plan::StageTask& task, const plan::StageArguments& arguments) {
-    const opencl::Refusal refusal = call_.engine.device.run(task.stage, arguments);
+    const TextTable* const texts = call_.cells.texts();
+    const opencl::Refusal refusal = call_.engine.device.run(
+        task.stage, arguments, texts != nullptr ? texts->version() : Version{});
     for (const Destination& destination : destinations_) {
       if (!refusal) break;
       destination.outcome->fallback_reason = refusal.reason;
@@ -165,6 +168,10 @@ class Execution {
       destinations_[output.member].outcome->backend_reason = reason;
     }
     if (is_timed) add_usage(task, arguments, tiering.clock() - start);
+    if (call_.watch.tracer != nullptr && !needed) {
+      call_.watch.tracer->add(call_, graph_, task, arguments, on_device,
+                              [&](const auto&... tapped) { run_on_cpu(task, tapped...); });
+    }
     return needed;
   }
 

@@ -38,6 +38,8 @@ struct Engine::State {
 
 namespace engine {
 
+class Tracer;
+
 // A plan that a batch would run, with the outcomes of its members.
 struct Rehearsed {
   std::shared_ptr<const Plan> plan;
@@ -51,6 +53,7 @@ struct Watch {
   std::atomic<std::int64_t>* ended_cells = nullptr;
   // If set, it takes the batch's plans, and nothing is calculated.
   std::vector<Rehearsed>* rehearsal = nullptr;
+  Tracer* tracer = nullptr;
 };
 
 // What the groups of one batch share. Making one allocates nothing.

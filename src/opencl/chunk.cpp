@@ -79,8 +79,10 @@ Version text_version(Source source, const Work& work) {
   TextSpace* const texts = work.arguments.texts;
   if (texts == nullptr || texts->size() - texts->host_size() > most_versioned_own_texts) return {};
   VersionDigest digest;
-  digest.add(work.texts).add(static_cast<int>(source)).add(texts->host_size());
+  if (texts->host_size() > 0) digest.add(work.texts);
+  digest.add(static_cast<int>(source)).add(texts->host_size());
   digest.add(dialect_bits(work.stage.dialect));
+  digest.add(static_cast<int>(work.stage.dialect.text_as_number));
   for (std::uint64_t id = texts->host_size(); id < texts->size(); ++id) {
     digest.add(hash_of(texts->view(id)));
     // A call hands out classes of its own in the order in which they are asked for.

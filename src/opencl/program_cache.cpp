@@ -83,8 +83,8 @@ Recipe::Recipe(const DeviceFacts& device, std::string name, const std::string& s
       source_start(key.size() - source.size()),
       hash(hash_of(key)) {}
 
-ProgramCache::ProgramCache(const std::string& cache_folder, std::size_t capacity)
-    : store_(cache_folder), executables_(capacity) {}
+ProgramCache::ProgramCache(BinaryStore store, std::size_t capacity)
+    : store_(std::move(store)), executables_(capacity) {}
 
 std::shared_ptr<Executable> ProgramCache::find(const Recipe& recipe) {
   return executables_.use(recipe.hash, [&](const std::shared_ptr<Executable>& kept) {

@@ -54,7 +54,7 @@ struct Wanted {
 // Safe across threads.
 class ProgramCache {
  public:
-  ProgramCache(const std::string& cache_folder, std::size_t capacity);
+  ProgramCache(BinaryStore store, std::size_t capacity);
 
   // The one executable for a recipe. Does not wait, and builds nothing.
   std::shared_ptr<Executable> find(const Recipe& recipe);

@@ -8,6 +8,7 @@
 #include "opencl/hash.hpp"
 #include "opencl/launch.hpp"
 #include "opencl/probe.hpp"
+#include "opencl/trust.hpp"
 
 namespace filldown::opencl {
 namespace {
@@ -71,7 +72,10 @@ std::string as_comment(std::string_view text) {
 
 struct Runtime::State {
   explicit State(const EngineOptions& options)
-      : programs(cache_folder(options.cache_dir), remembered_programs) {}
+      : folder(cache_folder(options.cache_dir)),
+        budget(options.device_bytes),
+        trust(options),
+        programs({folder, "programs", options.cache_bytes}, remembered_programs) {}
 
   // Opens the best device that will open. The members above `is_open` never change afterwards.
   void start() {
@@ -79,8 +83,9 @@ struct Runtime::State {
     if (std::exchange(is_started, true)) return;
     for (const DeviceFacts& facts : find_devices()) {
       DeviceInfo& info = devices.emplace_back(facts.info);
+      if (info.problem.empty()) info.problem = trust.objection_to(facts);
       if (is_open || !info.problem.empty()) continue;
-      info.problem = device.open(facts).reason;
+      info.problem = device.open(facts, budget).reason;
       is_open = info.selected = info.problem.empty();
     }
   }
@@ -119,6 +124,7 @@ struct Runtime::State {
     for (Candidate* candidate : candidates) {
       Executable& executable = *candidate->executable;
       candidate->refusal = programs.make_ready(executable, device);
+      if (!candidate->refusal) candidate->refusal = trust.admit(device.facts);
       if (!candidate->refusal)
         candidate->refusal = warm_up(device, executable, candidate->kernel());
     }
@@ -128,19 +134,9 @@ struct Runtime::State {
     }
   }
 
-  Refusal launch_in_chunks(const Executable& executable, const Kernel& kernel,
-                           const plan::Stage& stage, const plan::StageArguments& arguments) {
-    for (int first = 0; first < arguments.rows;) {
-      if (arguments.cancelled != nullptr && *arguments.cancelled) return {stopped};
-      const RowSpan rows = next_rows(device.facts, kernel, stage, arguments, first);
-      if (rows.count == 0) return {"its ranges are too large for the device's memory"};
-      HostChunk chunk(kernel, stage, arguments, rows);
-      if (Refusal refusal = launch(device, executable, kernel, chunk)) return refusal;
-      ++launches;
-      first += rows.count;
-    }
-    return {};
-  }
+  const std::string folder;
+  const std::optional<std::uint64_t> budget;
+  Trust trust;
 
   std::mutex start_mutex;
   bool is_started = false;
@@ -150,7 +146,6 @@ struct Runtime::State {
 
   Lru<const Expected<Translation>> translations{remembered_stages};
   ProgramCache programs;
-  std::atomic<std::uint64_t> launches = 0;
 };
 
 Runtime::Runtime(const EngineOptions& options) : state_(std::make_unique<State>(options)) {}
@@ -160,27 +155,33 @@ Runtime::~Runtime() {
   if (driver_is_inherited() && state_->is_started) std::ignore = state_.release();
 }
 
-Refusal Runtime::run(const plan::Stage& stage, const plan::StageArguments& arguments) {
+Refusal Runtime::run(const plan::Stage& stage, const plan::StageArguments& arguments,
+                     Version texts) {
   if (driver_is_inherited()) return {forked};
   State& state = *state_;
   state.start();
   if (!state.is_open) return state.why_no_device();
+  if (state.trust.is_set_aside()) return state.trust.admit(state.device.facts);
 
   const Candidate candidate = state.candidate_for(stage);
   if (candidate.refusal) return candidate.refusal;
   const Kernel& kernel = candidate.kernel();
   const std::shared_ptr<Executable>& executable = candidate.executable;
   if (Refusal refusal = state.programs.make_ready(*executable, state.device)) return refusal;
+  if (Refusal refusal = state.trust.admit(state.device.facts)) return refusal;
 
   // A driver may put off some of its compiling until the first launch.
   std::optional<DriverScope> scope;
   if (!executable->has_run) scope.emplace();
-  if (Refusal refusal = state.launch_in_chunks(*executable, kernel, stage, arguments)) {
+  if (Refusal refusal = launch(state.device, *executable, {kernel, stage, arguments, texts})) {
+    state.trust.note_failure(state.device, refusal);
     return refusal;
   }
   if (arguments.rows > 0) state.programs.note_launch(*executable);
   return {};
 }
+
+void Runtime::forget_residents() { state_->device.must_forget = true; }
 
 std::vector<Refusal> Runtime::prepare(std::span<const plan::Stage* const> stages,
                                       const std::atomic<bool>& cancelled) {
@@ -194,6 +195,7 @@ std::vector<Refusal> Runtime::prepare(std::span<const plan::Stage* const> stages
   State& state = *state_;
   state.start();
   if (!state.is_open) return refuse_all(state.why_no_device());
+  if (state.trust.is_set_aside()) return refuse_all(state.trust.admit(state.device.facts));
 
   std::vector<Candidate> candidates;
   for (const plan::Stage* stage : stages) candidates.push_back(state.candidate_for(*stage));
@@ -258,15 +260,32 @@ std::string Runtime::source(const plan::Stage& stage) const {
 std::vector<DeviceInfo> Runtime::devices() {
   if (driver_is_inherited()) return {};
   state_->start();
-  return state_->devices;
+  std::vector<DeviceInfo> devices = state_->devices;
+  for (DeviceInfo& device : devices) {
+    if (device.selected) device.problem = state_->trust.complaint();
+    device.selected = device.selected && device.problem.empty();
+  }
+  return devices;
 }
 
 Counters Runtime::counters() const {
   Counters counters = state_->programs.counters();
-  counters.kernel_launches = state_->launches;
+  counters.kernel_launches = state_->device.launches;
   counters.uploaded_bytes = state_->device.uploaded_bytes;
   counters.downloaded_bytes = state_->device.downloaded_bytes;
   return counters;
+}
+
+CacheUsage Runtime::cache_usage() const {
+  CacheUsage usage = {state_->folder};
+  state_->programs.store().add_usage(usage);
+  state_->trust.records().add_usage(usage);
+  return usage;
+}
+
+void Runtime::clear_cache() const {
+  state_->programs.store().clear();
+  state_->trust.records().clear();
 }
 
 }  // namespace filldown::opencl

@@ -37,7 +37,10 @@ class Runtime {
   ~Runtime();
 
   // Runs a stage that `fits_device`, and waits for its build if it needs one.
-  Refusal run(const plan::Stage& stage, const plan::StageArguments& arguments);
+  // `texts` is the version of the host's table.
+  Refusal run(const plan::Stage& stage, const plan::StageArguments& arguments, Version texts = {});
+  // For when a version that outputs were given may come to name other values.
+  void forget_residents();
 
   // Builds the kernels of some stages, several to a program, and says for each why it is not ready.
   // It may be cancelled between programs.
@@ -60,6 +63,8 @@ class Runtime {
 
   std::vector<DeviceInfo> devices();
   Counters counters() const;
+  CacheUsage cache_usage() const;
+  void clear_cache() const;
 
  private:
   struct State;

@@ -22,6 +22,7 @@ class Trust {
   Refusal admit(const DeviceFacts& device);
   // Sets the device aside if this failed launch was one too many.
   void note_failure(const Device& device, const Refusal& refusal);
+  bool is_set_aside() const { return is_set_aside_; }
   // Why the device was set aside since it was opened. Empty if it was not.
   std::string complaint() const { return is_set_aside_ ? complaint_ : ""; }
 

@@ -129,6 +129,10 @@ std::string describe(const Graph& graph) {
   return text;
 }
 
+std::string describe(const Graph& graph, NodeId id) {
+  return std::visit(Wording{graph}, graph[id].op);
+}
+
 bool is_quadratic(const Graph& graph) {
   for (NodeId id = 0; id < graph.size(); ++id) {
     if (is_quadratic(graph, graph[id])) return true;

@@ -170,6 +170,20 @@ std::vector<GroupExplanation> Workbook::explain(Engine& engine) {
   return explanations;
 }
 
+Expected<std::vector<TracedStep>> Workbook::trace(Engine& engine, Cell cell,
+                                                  const Recalculation& recalculation) {
+  const LentCells cells(state_->model.contents());
+  for (const Node& node : calculator_of(*state_).schedule(engine).layout.nodes) {
+    const int row = cell.row - node.area.row;
+    const int column = cell.column - node.area.column;
+    if (cell.sheet == node.area.sheet && row >= 0 && row < node.area.rows && column >= 0 &&
+        column < node.area.columns) {
+      return engine.trace(node.group(node.area), row + column, cells, recalculation);
+    }
+  }
+  return Diagnostic{.message = "the cell holds no formula that can be calculated"};
+}
+
 std::vector<Difference> Workbook::differences(double tolerance) const {
   const Model& model = state_->model;
   std::vector<Difference> found;

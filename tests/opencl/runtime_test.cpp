@@ -137,11 +137,10 @@ TEST_P(OnEachShape, FlatArraysMayOverlapOrBeEmpty) {
   ASSERT_FALSE(device.open(find_devices().at(0)));
   const Kernel kernel =
       *generate_kernel(t.stage, GetParam() ? Shape::row_per_item : Shape::block_per_item, library);
-  ProgramCache programs("", 1);
+  ProgramCache programs({}, 1);
   const auto executable = programs.find({device.facts, kernel.name, *library.link(kernel.text)});
   ASSERT_FALSE(programs.make_ready(*executable, device));
-  HostChunk chunk(kernel, t.stage, t.arguments, {0, 2});
-  ASSERT_FALSE(launch(device, *executable, kernel, chunk));
+  ASSERT_FALSE(launch(device, *executable, {kernel, t.stage, t.arguments}));
   EXPECT_EQ(t.result(0, 0), Value::of_number(6));
   EXPECT_EQ(t.result(0, 1), Value::of_number(15));
 }

@@ -81,7 +81,8 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, v
   if (is_gpu()) {
     if (size > max_buffer_bytes) return refuse(CL_INVALID_BUFFER_SIZE, status);
     // Engines on other threads may have buffers too; a real device would be no kinder.
-    if (buffer_bytes + on_device > memory_bytes) return refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, status);
+    if (buffer_bytes + on_device > memory_bytes)
+      return refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, status);
     if ((flags & CL_MEM_USE_HOST_PTR) != 0) flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
   }
   cl_mem buffer = driver.clCreateBuffer(context, flags, size, host, status);
