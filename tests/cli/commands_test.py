@@ -76,6 +76,74 @@ class Backends(LoansTest):
         self.assertNotIn("source:", self.filldown("explain", self.input, "--no-source").stdout)
 
 
+class Devices(LoansTest):
+    def setUp(self):
+        super().setUp()
+        self.write_loans(100)
+        self.cache = ("--cache-dir", self.folder / "cache")
+
+    def mock(self, **settings):
+        layer = PROGRAM.with_name("libfilldown_mock_opencl.so")
+        return {"OPENCL_LAYERS": str(layer)} | {
+            f"FILLDOWN_MOCK_{k}": v for k, v in settings.items()
+        }
+
+    def cells_on_device(self, *words, **options):
+        return self.report("--backend", "opencl", *self.cache, *words, **options)["cells"]["opencl"]
+
+    def test_a_crash_in_the_self_test_rules_the_device_out_until_the_cache_is_cleared(self):
+        crash = self.mock(CRASH_CALL="clEnqueueNDRangeKernel")
+        self.recalc("--backend", "opencl", *self.cache, environment=crash, status=1)
+        self.assertEqual(self.cells_on_device(environment=crash), 0)
+        self.assertIn("died during its self-test", self.filldown("devices", *self.cache).stdout)
+        self.assertIn(": 0 files", self.filldown("cache", "--clear", *self.cache).stdout)
+        self.assertEqual(self.cells_on_device(), 100)
+        self.assertRegex(self.filldown("cache", *self.cache).stdout, r"cache: [2-9] files")
+
+    def test_a_later_process_does_not_repeat_the_self_test(self):
+        self.assertEqual(self.cells_on_device(), 100)
+        no_compiler = self.mock(FAIL_CALL="clCreateProgramWithSource")
+        self.assertEqual(self.cells_on_device(environment=no_compiler), 100)
+
+    def test_a_device_can_be_asked_for_or_denied(self):
+        self.assertEqual(self.cells_on_device("--device", "no such"), 0)
+        run = self.filldown("devices", "--deny-device", "Mock", environment=self.mock(GPU="1"))
+        self.assertIn("not usable: it is on the deny list", run.stdout)
+
+
+class ExplainCell(ProgramTest):
+    def steps(self, text, *words):
+        rows = (f"<row><c><v>{n}</v></c>{formula(text.format(n))}</row>" for n in (1, 2, 3))
+        self.write_rows("".join(rows))
+        return self.filldown("explain", self.input, "--cell", "B3", *words).stdout
+
+    def test_a_kernel_gives_each_intermediate_value(self):
+        text = self.steps("IFERROR(A{0}*7/(A{0}-3),-1)")
+        self.assertRegex(text, r"on opencl: v\d+ = A3 -> 3\n")
+        self.assertRegex(text, r"on opencl: v\d+ = multiply\(v\d+, v\d+\) -> 21\n")
+        self.assertRegex(text, r"on opencl: v\d+ = divide.* -> #DIV/0!\n")
+        self.assertTrue(text.endswith("-> -1\n  value: -1\n"), text)
+
+    def test_steps_on_the_cpu_are_shown_too(self):
+        text = self.steps('LEN("no. "&A{0})+SUM(A$1:A{0})', "--backend", "cpu")
+        self.assertRegex(text, r'on cpu: .* -> "no. 3"\n')
+        self.assertNotIn("opencl", text)
+        self.assertTrue(text.endswith("-> 11\n  value: 11\n"), text)
+
+    def test_a_recurrence_starts_from_the_cell_above(self):
+        self.write_rows(
+            f"<row><c><v>5</v></c></row><row>{formula('A1*2+1')}</row>"
+            f"<row>{formula('A2*2+1')}</row>"
+        )
+        text = self.filldown("explain", self.input, "--cell", "A3", "--backend", "cpu").stdout
+        self.assertRegex(text, r"multiply.* -> 22\n")
+
+    def test_a_cell_without_a_formula_is_an_error(self):
+        self.write_rows("<row><c><v>5</v></c></row>")
+        run = self.filldown("explain", self.input, "--cell", "A1", status=1)
+        self.assertIn("holds no formula", run.stderr)
+
+
 class Recalc(ProgramTest):
     def test_set_reads_values_as_a_cell_would(self):
         self.write_rows("")
