@@ -13,11 +13,15 @@ namespace {
 using Place = Overlay::Place;
 using Progress = Overlay::Progress;
 
-Ending run_cells(Call& call, const Group& group, int first, int end,
-                 const Destination& destination) {
+// Which cells a formula waits for: all that it names, or only those that it turns out to read.
+enum class Wait : std::uint8_t { for_named, for_read };
+
+Ending run_cells(Call& call, const Group& group, int first, int end, const Destination& destination,
+                 Wait wait) {
   const syntax::Ast& ast = compiled(group).ast;
   TextScope texts(call.texts, ast.dialect);
   eval::Evaluator evaluator(ast, call.cells, texts, call.engine.buffers, call.recalculation);
+  if (wait == Wait::for_read) evaluator.read_on_demand();
   for (int i = first; i < end; ++i) {
     if (call.is_cancelled()) return {Status::cancelled};
     ArrayResult array;
@@ -46,16 +50,19 @@ std::optional<Place> pending_precedent(const Overlay& overlay, const Group& grou
 }
 
 // Depth first, on a stack of its own, because a chain may be as long as a column.
-Ending settle(Call& call, Overlay& overlay, const Batch& batch, std::vector<Place>& path) {
+Ending settle(Call& call, Overlay& overlay, const Batch& batch, std::vector<Place>& path,
+              Wait wait) {
   while (!path.empty()) {
     const Place place = path.back();
     const Group& group = batch.groups[place.group];
     overlay.set_progress(place, Progress::started);
-    std::optional<Place> next = pending_precedent(
-        overlay, group, plan::advanced(group.first, group.direction, place.index));
+    const Cell own = plan::advanced(group.first, group.direction, place.index);
+    std::optional<Place> next =
+        wait == Wait::for_named ? pending_precedent(overlay, group, own) : std::nullopt;
     if (!next) {
-      const Ending ending = run_cells(call, group, place.index, place.index + 1,
-                                      {&batch.results[place.group], &batch.outcomes[place.group]});
+      const Ending ending =
+          run_cells(call, group, place.index, place.index + 1,
+                    {&batch.results[place.group], &batch.outcomes[place.group]}, wait);
       if (ending.is_done()) {
         overlay.set_progress(place, Progress::done);
         path.pop_back();
@@ -77,21 +84,26 @@ Ending settle(Call& call, Overlay& overlay, const Batch& batch, std::vector<Plac
 
 Ending run_by_cell(Call& call, const Group& group, const Destination& destination) {
   if (call.watch.rehearsal != nullptr) return {};
-  return run_cells(call, group, 0, group.count, destination);
+  return run_cells(call, group, 0, group.count, destination, Wait::for_named);
 }
 
 Ending run_in_cell_order(Call& call, Overlay& overlay, const Batch& batch,
                          std::span<const int> groups) {
   if (call.watch.rehearsal != nullptr) return {};
   std::vector<Place> path;
+  const auto settle_from = [&](Place start, Wait wait) {
+    path.assign(1, start);
+    const Ending ending = settle(call, overlay, batch, path, wait);
+    for (const Place place : path) overlay.set_progress(place, Progress::waiting);
+    return ending;
+  };
   for (const int group : groups) {
     for (int index = 0; index < batch.groups[group].count; ++index) {
       if (overlay.progress({group, index}) == Progress::done) continue;
-      path.push_back({group, index});
-      const Ending ending = settle(call, overlay, batch, path);
-      if (ending.is_done()) continue;
-      for (const Place place : path) overlay.set_progress(place, Progress::waiting);
-      return ending;
+      Ending ending = settle_from({group, index}, Wait::for_named);
+      // As in Excel, a branch that is not taken closes no cycle.
+      if (ending.status == Status::cycle) ending = settle_from({group, index}, Wait::for_read);
+      if (!ending.is_done()) return ending;
     }
   }
   for (const int group : groups) {

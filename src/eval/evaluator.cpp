@@ -33,7 +33,8 @@ template <class Use>
 auto Evaluator::evaluate(syntax::NodeId node, Cell own, bool as_array, Use use) {
   CellState state(
       {*ast_->registry, *cells_, *texts_, *pool_, *recalculation_, needed_, own, &intersected_});
-  Walker walker(*ast_, state);
+  Walker walker(*ast_, state,
+                is_on_demand_ ? Walker::References::unforeseen : Walker::References::foreseen);
   Operand operand = walker.evaluate(node, {.as_array = as_array || ast_->is_array_formula});
   if (state.is_exhausted()) operand = Error::num;
   return use(state.context(), operand);

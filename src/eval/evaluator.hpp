@@ -21,6 +21,10 @@ class Evaluator {
             const Recalculation& recalculation)
       : ast_(&ast), cells_(&cells), texts_(&texts), pool_(&pool), recalculation_(&recalculation) {}
 
+  // From now on, asks `Cells::is_calculated` before every read, and not only before those that
+  // `Ast::precedents` could not foretell.
+  void read_on_demand() { is_on_demand_ = true; }
+
   // A subexpression where one value is wanted, in the formula's own mode: a range is intersected
   // with `own`, or in an array formula gives its first cell. A blank stays blank.
   Value value(syntax::NodeId node, Cell own);
@@ -52,6 +56,7 @@ class Evaluator {
   const Recalculation* recalculation_;
   std::optional<Area> needed_;
   bool intersected_ = false;
+  bool is_on_demand_ = false;
 };
 
 }  // namespace filldown::eval

@@ -120,10 +120,40 @@ void Walker::record(const Visit& visit, Outcome outcome, double milliseconds) {
   }
 }
 
+bool Walker::calculate_together(std::span<const Visit> visits) {
+  // The engine may relate every group of a batch to every other, and sees no spilled cells there.
+  constexpr std::size_t max_cells = 1024;
+  if (visits.size() > max_cells ||
+      std::ranges::any_of(visits, [](const Visit& visit) { return visit.node->fills_more(); })) {
+    return false;
+  }
+  const Stopwatch stopwatch;
+  std::vector<double> numbers(visits.size());
+  std::vector<Tag> tags(visits.size());
+  std::vector<Group> groups;
+  std::vector<Results> results;
+  for (std::size_t i = 0; i < visits.size(); ++i) {
+    groups.push_back(visits[i].node->group(visits[i].cell));
+    results.push_back({{&numbers[i], 1}, {&tags[i], 1}});
+  }
+  std::vector<Outcome> outcomes =
+      pass_.request.engine.evaluate(groups, pass_, results, pass_.request.recalculation);
+  if (std::ranges::count(outcomes, Status::done, &Outcome::status) < std::ssize(outcomes)) {
+    return false;
+  }
+  const double share = stopwatch.milliseconds() / static_cast<double>(visits.size());
+  for (std::size_t i = 0; i < visits.size(); ++i) {
+    store_results(pass_.contents, visits[i].cell, visits[i].node->part, results[i]);
+    record(visits[i], std::move(outcomes[i]), share);
+  }
+  return true;
+}
+
 void Walker::resolve_cycle(std::size_t position) {
   const std::vector<Visit> visits(waiting_.begin() + static_cast<std::ptrdiff_t>(position),
                                   waiting_.end());
   release_from(position);
+  if (calculate_together(visits)) return;
   std::vector<Area> cells;
   for (const Visit& visit : visits) cells.push_back(visit.cell);
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -44,6 +45,8 @@ class Walker {
   /// Returns the cells that the formula turned out to need, if they are not ready.
   std::optional<Area> evaluate(const Visit& visit);
   void record(const Visit& visit, Outcome outcome, double milliseconds);
+  /// Cells that name each other need not read each other. False if they do, or may.
+  bool calculate_together(std::span<const Visit> visits);
   void resolve_cycle(std::size_t position);
   void release_from(std::size_t position);
 

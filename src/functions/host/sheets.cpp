@@ -126,8 +126,9 @@ constexpr Function rows[] = {
     general<sheet_number>("SHEET", {reference("sheet").optional()}, "The number of a sheet"),
     general<sheet_count>("SHEETS", {reference("reference").optional()},
                          "How many sheets a reference or the workbook has"),
-    general<is_formula>("ISFORMULA", {reference("cell")}, "Whether a cell holds a formula"),
-    general<formula_text>("FORMULATEXT", {reference("cell")}, "The formula in a cell, as text")
+    // Their cells are precedents, so that an edit there reaches them.
+    general<is_formula>("ISFORMULA", {range("cell")}, "Whether a cell holds a formula"),
+    general<formula_text>("FORMULATEXT", {range("cell")}, "The formula in a cell, as text")
         .also("FORMULA"),
     general<cell_information>("CELL", {text("kind"), reference("cell").optional()},
                               "A cell's address, row, col, sheet, contents or type")
