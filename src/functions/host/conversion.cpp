@@ -1,6 +1,7 @@
 // Values to text, and text to criteria.
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <optional>
 
 #include "base/text_to_number.hpp"
@@ -79,16 +80,36 @@ kernel::Value criterion_operand(Env env, kernel::Value criterion) {
   return split_criterion(env, criterion).operand;
 }
 
+// The power of ten that puts 15 digits before the point, for a magnitude from 1e-7 to 1e15.
+double digit_scale(double magnitude) {
+  const double lift = magnitude < 0.1 ? 1e7 : 1.0;
+  return lift * kernel::scale_to_15_digits(magnitude * lift);
+}
+
 // The number that the text of x reads as, where doubles can tell: the scale is exact, so the fma
 // rounds as writing does, and the division as reading does.
 std::optional<double> held_to_15_digits(double x) {
   if (x == 0) return 0.0;
   const double magnitude = kernel::fabs(x);
   if (magnitude < 1e-7 || magnitude >= 1e15) return std::nullopt;
-  const double lift = magnitude < 0.1 ? 1e7 : 1.0;
-  const double scale = lift * kernel::scale_to_15_digits(magnitude * lift);
+  const double scale = digit_scale(magnitude);
   const double digits = kernel::fma(magnitude, scale, 0x1p52) - 0x1p52;
   return kernel::copysign(digits / scale, x);
+}
+
+// To an inequality, Excel takes cells that are the same to 15 digits for equal. Moving the bound to
+// the edge of those numbers lets scans and indexes compare exactly.
+Criterion numeric_criterion(int relation, double x) {
+  const double magnitude = kernel::fabs(x);
+  if (relation < kernel::LESS_THAN || magnitude < 1e-7 || magnitude >= 1e15) {
+    return {relation, {x, kernel::NUMBER}};
+  }
+  const double side = relation == kernel::AT_MOST || relation == kernel::GREATER_THAN ? 1 : -1;
+  // The digits are finer just below a power of ten.
+  const double beside = kernel::fabs(x + side * magnitude * 0x1p-52);
+  const double edge = x + side * 0.5 / digit_scale(beside);
+  return {relation,
+          {kernel::same_15_digits(edge, x) ? edge : std::nextafter(edge, x), kernel::NUMBER}};
 }
 
 constexpr TagSet not_text = TagSet::any - TagSet::text;
@@ -115,6 +136,7 @@ Criterion split_criterion(Env env, kernel::Value criterion) {
   const auto [sign, relation] = sign_of(text);
   const std::string_view rest = text.substr(sign.size());
   if (const auto literal = literal_in(rest, env.texts->dialect())) {
+    if (literal->tag == Tag::number) return numeric_criterion(relation, literal->number);
     return {relation, in_kernel(*literal)};
   }
   const kernel::Value operand = sign.empty() ? criterion : in_kernel(env.texts->make(rest));
@@ -131,7 +153,7 @@ std::optional<int> relation_of_sign(std::string_view text) {
 Criterion split_joined(Env env, int relation, kernel::Value x) {
   if (x.tag == kernel::ERROR) return split_criterion(env, x);
   if (const auto held = x.tag == kernel::NUMBER ? held_to_15_digits(x.number) : std::nullopt) {
-    return {relation, {*held, kernel::NUMBER}};
+    return numeric_criterion(relation, *held);
   }
   const std::string_view sign = std::ranges::find(longest_first, relation, &Sign::relation)->text;
   NumberBuffer buffer;
