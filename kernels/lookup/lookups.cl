@@ -64,7 +64,7 @@ FN Result match_position(Env env, Value key, Range keys, double type) {
   return found_position(find_classic(env, key, keys, KEYS_IN_VECTOR, type));
 }
 
-// For whole numbers. Match mode 3 is for the dialects that have regular expressions.
+// For whole numbers. Match mode 3 counts here only if the dialect has regular expressions.
 FN bool are_search_modes(Env env, double match, double search) {
   const double last = (env.dialect & REGULAR_EXPRESSIONS) != 0 ? 3 : 2;
   return match >= -1 && match <= last && (fabs(search) == 1 || (fabs(search) == 2 && match < 2));
@@ -79,12 +79,28 @@ FN Result position_in_vector(double position, Range keys) {
   return unless(keys.rows > 1 && keys.columns > 1, VALUE, position);
 }
 
+// Match mode 3 in a dialect with no regular expressions of its own. For the host alone.
+LARGE_FN double find_by_regex(Env env, Value key, Range keys, double backward) {
+  if (key.tag != TEXT) return find_equal(env, key, keys, KEYS_IN_VECTOR, KEY_AS_WRITTEN, backward);
+  const KeyLine line = key_line(keys, KEYS_IN_VECTOR);
+  env.dialect |= MATCH_PART;
+  for (int step = 0; step < line.used; ++step) {
+    const int i = backward != 0 ? line.used - 1 - step : step;
+    const Value x = key_at(line, i);
+    if (x.tag == TEXT && text_matches_regex(env, key.number, x.number)) return i + 1;
+  }
+  return 0;
+}
+
 // The search of XMATCH and XLOOKUP.
 FN Result find_extended(Env env, Value key, Range keys, double match_mode, double search_mode) {
   const double match = trunc(match_mode);
   const double search = trunc(search_mode);
-  if (!are_search_modes(env, match, search)) return error(VALUE);
   const double backward = search < 0 ? 1 : 0;
+  if (!are_search_modes(env, match, search)) {
+    if (match != 3 || fabs(search) != 1) return error(VALUE);
+    return position_in_vector(find_by_regex(env, key, keys, backward), keys);
+  }
   const double position =
       fabs(search) == 2  ? find_by_halves(env, key, keys, match, search / 2)
       : fabs(match) == 1 ? find_nearest(env, key, keys, match, backward)

@@ -144,10 +144,12 @@ Spelling text_spelling(Env env, double id) {
   return known.of(TextScope::id_in(id), env.texts->view(id));
 }
 
-// A pattern that is no regular expression, such as "(a", stands for itself.
+// A pattern that is no regular expression, such as "(a", stands for itself. Case counts only where
+// the dialect has no such patterns, and so XMATCH has asked for one.
 bool text_matches_regex(Env env, double pattern, double id) {
   TextScope& texts = *env.texts;
-  const Regex::Options options = {.whole_text = (env.dialect & MATCH_PART) == 0};
+  const Regex::Options options = {.ignore_case = (env.dialect & REGULAR_EXPRESSIONS) != 0,
+                                  .whole_text = (env.dialect & MATCH_PART) == 0};
   const Regex::Outcome outcome =
       regex_cache(texts).get(texts.view(pattern), options).search(texts.view(id));
   if (outcome == Regex::Outcome::invalid_pattern) return text_same(env, pattern, id);

@@ -45,6 +45,7 @@ class Binding {
       const Value value =
           argument.is_value() ? context_.coerce(kind, argument.value()) : not_a_range;
       if (value.tag == Tag::error && next_slot() == Slot::range) fail(value.error());
+      if (value.tag == Tag::text && kind == Kind::array && wants_table()) fail(Error::value);
       inputs_.push_back({value});
     }
   }
@@ -97,6 +98,13 @@ class Binding {
         window_count_ < windows_.size() ? windows_[window_count_++] : more_windows_.emplace_front();
     window = {range, 0, range.rows, 0, 0};
     inputs_.push_back({.window = &window});
+  }
+
+  // Excel's older lookups take a number for a table of one cell, but not a text.
+  bool wants_table() const {
+    const std::string_view name = function_.name != nullptr ? function_.name : "";
+    return (name == "VLOOKUP" || name == "HLOOKUP" || name == "MATCH") &&
+           !context_.dialect().open_formula;
   }
 
   // Whether cells that all hold `rest` may as well be blank, which spares storing them.

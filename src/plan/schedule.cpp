@@ -18,8 +18,14 @@ enum Level { node_level, host_level, device_level, levels_per_round };
 constexpr int recurrent_level = (1 << 28) * levels_per_round + host_level;
 
 bool may_meet_regex(const Graph& graph, const Node& node, const functions::Function& function) {
+  const auto may_be_asked_for = [&] {
+    if (&function != &graph.registry().body("find_extended")) return false;
+    const std::optional<Value> match_mode = graph.constant_of(node.operands[2]);
+    return !match_mode || match_mode->number >= 3;
+  };
   return function.matches_patterns &&
-         graph.dialect().patterns == Dialect::Patterns::regular_expressions &&
+         (graph.dialect().patterns == Dialect::Patterns::regular_expressions ||
+          may_be_asked_for()) &&
          std::ranges::any_of(node.operands,
                              [&](NodeId id) { return overlaps(graph[id].type, TagSet::text); });
 }
