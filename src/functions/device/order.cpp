@@ -14,7 +14,7 @@ consteval Function picking(const char* name, const char* which, const char* summ
 
 template <auto Body>
 consteval Function ranking(const char* name, const char* summary) {
-  return scalar<Body>(name, {number("number"), range("ref"), number("order").otherwise(0)},
+  return scalar<Body>(name, {number("number"), numbers("ref"), number("order").otherwise(0)},
                       summary);
 }
 

@@ -1,4 +1,5 @@
 // Complex numbers, which a spreadsheet holds as text such as "3-4i".
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <complex>
@@ -156,7 +157,17 @@ Value fold(Env env, kernel::List list, Operation operation) {
 }
 
 Value complex_sum(Env env, kernel::List list) { return fold(env, list, std::plus()); }
-Value complex_product(Env env, kernel::List list) { return fold(env, list, std::multiplies()); }
+
+// Excel skips the blanks of a range, but takes a lone blank cell for zero.
+Value complex_product(Env env, kernel::List list) {
+  const auto is_lone_blank = [](const kernel::Range& item) {
+    return item.rows == 1 && item.columns == 1 && kernel::cell(item, 0, 0).tag == kernel::BLANK;
+  };
+  const Value product = fold(env, list, std::multiplies());
+  const bool is_zero = product.tag != Tag::error && !kernel::is_open_formula(env) &&
+                       std::any_of(list.items, list.items + list.count, is_lone_blank);
+  return is_zero ? write(env, Written{}) : product;
+}
 
 constexpr TagSet gives_text = TagSet::text | TagSet::error;
 

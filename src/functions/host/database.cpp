@@ -14,10 +14,12 @@ namespace {
 
 kernel::Value for_body(Value value) { return {value.number, static_cast<kernel::Code>(value.tag)}; }
 
+// Headings are compared as text, so "1" names the field headed 1.
 std::optional<int> find_field(Arguments& args, const Array& database, Value name) {
+  const auto as_text = [&](Value x) { return for_body(args.context().coerce(Kind::text, x)); };
+  const kernel::Value wanted = as_text(name);
   for (int column = 0; column < database.used_columns(); ++column) {
-    if (kernel::same_value(args.context().env(), for_body(database.at(0, column)),
-                           for_body(name))) {
+    if (kernel::same_value(args.context().env(), as_text(database.at(0, column)), wanted)) {
       return column;
     }
   }
@@ -81,7 +83,9 @@ std::vector<Value> chosen_values(Arguments& args, bool needs_field) {
   } else if (name.number >= 1 && name.number < database.columns() + 1) {
     field = static_cast<int>(name.number) - 1;
   }
-  const bool counts_records = !needs_field && name.tag != Tag::text && name.number == 0;
+  const bool is_absent = name.tag == Tag::blank ||
+                         (args.context().dialect().open_formula && name == Value::of_number(0));
+  const bool counts_records = !needs_field && is_absent;
   if ((!field && !counts_records) || database.rows() < 2) args.fail(Error::value);
 
   const std::vector<std::vector<Condition>> alternatives = read_criteria(args, database);

@@ -163,8 +163,14 @@ bool move_side(std::int32_t& first, std::int32_t& size, int by, int new_size, in
 
 Operand offset_area(Arguments& args) {
   Area area = args.area(0);
-  const int height = args.has(3) ? args.integer(3) : area.rows;
-  const int width = args.has(4) ? args.integer(4) : area.columns;
+  // Excel truncates a size, but not to nothing.
+  const auto size = [&](int index) {
+    const int whole = args.integer(index);
+    return whole == 0 && args.number(index) > 0 && !args.context().dialect().open_formula ? 1
+                                                                                          : whole;
+  };
+  const int height = args.has(3) ? size(3) : area.rows;
+  const int width = args.has(4) ? size(4) : area.columns;
   if (!move_side(area.row, area.rows, args.integer(1), height, max_rows) ||
       !move_side(area.column, area.columns, args.integer(2), width, max_columns)) {
     return Error::ref;

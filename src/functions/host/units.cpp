@@ -120,7 +120,7 @@ constexpr Unit units[] = {
     {volume, "oz", gallon / 128},
     {volume, "cup", gallon / 16},
     {volume, "pt us_pt", gallon / 8},
-    {volume, "uk_pt", uk_gallon / 8},
+    {volume, "uk_pt", uk_gallon / 8, 1},
     {volume, "qt", gallon / 4},
     {volume, "uk_qt", uk_gallon / 4},
     {volume, "gal", gallon},
@@ -159,7 +159,7 @@ constexpr Unit units[] = {
     {speed, "kn", nautical_mile / 3600},
     {speed, "m/h m/hr", 1.0 / 3600, 1},
     {speed, "m/s m/sec", 1, 1},
-    {speed, "mph", mile / 3600},
+    {speed, "mph", mile / 3600, 1},
 };
 
 struct Prefix {
