@@ -40,6 +40,14 @@ bool may_refer(const Token& token) {
          !std::holds_alternative<ArrayConstant>(token.item);
 }
 
+// xlsx saves `A1.:B9`, `A1:.B9` and `A1.:.B9` as calls. This is their mode in TRIMRANGE.
+std::optional<double> trimmed_sides(std::string_view function) {
+  if (is_keyword(function, "_TRO_LEADING")) return 1;
+  if (is_keyword(function, "_TRO_TRAILING")) return 2;
+  if (is_keyword(function, "_TRO_ALL")) return 3;
+  return {};
+}
+
 class Parser {
  public:
   Parser(std::string_view text, const ParseOptions& options) : in_{text, options} {
@@ -208,6 +216,10 @@ class Parser {
     const Pending open = pending_.back();
     pending_.pop_back();
     if (!open.in_call) return in_.emit(Operator::parentheses, open.position);
+    if (const auto sides = trimmed_sides(open.function); sides && open.separators == 0) {
+      return in_.emit(*sides, open.position) && in_.emit(*sides, open.position) &&
+             in_.emit(Call{"TRIMRANGE", 3}, open.position);
+    }
     return in_.emit(Call{std::string(open.function), open.separators + 1}, open.position);
   }
 

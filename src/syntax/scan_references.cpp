@@ -256,7 +256,14 @@ bool scan_open_formula_operand(Scanner& in) {
   in.accept('$');
   if (in.take_word().ends_with('.') && in.accept_keyword("#REF!")) return in.emit(Error::ref);
   in.at = in.start;
-  if (in.peek() != '$' && in.peek() != '\'') return scan_unqualified(in);
+  if (in.peek() != '$' && in.peek() != '\'') {
+    // LibreOffice writes `Sheet.name` for another sheet's name.
+    const std::string_view word = starts_word(in.peek()) ? in.take_word() : "";
+    const std::size_t dot = word.find('.');
+    const Sheet owner = dot != word.npos ? find_sheet(in, word.substr(0, dot)) : std::nullopt;
+    in.at = in.start + (owner ? dot + 1 : 0);
+    return owner ? scan_name(in, owner) : scan_unqualified(in);
+  }
   if (in.peek() == '\'' && take_quoted(in) && in.peek() != '.' && in.peek() != '#') {
     return in.refuse("row and column labels are not supported", in.start,
                      Diagnostic::Cause::unsupported);

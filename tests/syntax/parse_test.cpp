@@ -172,6 +172,7 @@ TEST(Parse, ReadsOpenFormula) {
           {"F(1=2AND(3)OR(4)=5;6)", "1 2 = 3 () AND/2 4 () 5 = OR/2 6 F/2"},
           {"{1;2|3;4}", "1 2 3 4 2x2"},
           {"$$x+$Dec.y+A1", "'x 'y@1 + 'A1 +"},
+          {"Dec.y+no.sheet", "'y@1 'no.sheet +"},
           {"FDIST()+LEGACY.FDIST()+COM.MICROSOFT.F.INV.RT()", "F.DIST/0 FDIST/0 + F.INV.RT/0 +"},
       },
       Notation::open_formula);
