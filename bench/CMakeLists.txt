@@ -14,3 +14,6 @@ target_link_libraries(filldown-bench PRIVATE
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 install(TARGETS filldown-bench)
+
+add_executable(filldown-bench-edit edit.cpp)
+target_link_libraries(filldown-bench-edit PRIVATE filldown::workbook fmt::fmt)
