@@ -32,7 +32,8 @@ struct GroupReport {
   double milliseconds = 0;
 };
 
-/// Formulas that could not be calculated, and so keep their saved values.
+/// Formulas that could not be calculated, and so keep their saved values. With an empty area: a
+/// setting of the workbook that is not honoured.
 struct Warning {
   Area area;
   std::string formula;

@@ -131,8 +131,10 @@ bool warn_of_uncalculated(const Workbook& book, const Report& report) {
   }
   for (const Warning& warning : report.warnings) {
     if (++count > most_warnings) continue;
-    warn(fmt::format("{} keeps its saved value: {} ({})", book.address(warning.area),
-                     warning.reason, show_formula(warning.formula, 60)));
+    warn(warning.area.rows == 0
+             ? warning.reason
+             : fmt::format("{} keeps its saved value: {} ({})", book.address(warning.area),
+                           warning.reason, show_formula(warning.formula, 60)));
   }
   if (count > most_warnings) {
     warn(fmt::format("and {} more, which `recalc --report` lists", count - most_warnings));

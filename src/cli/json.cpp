@@ -26,7 +26,7 @@ Json group_json(const Workbook& book, const GroupReport& group) {
 }
 
 Json warning_json(const Workbook& book, const Warning& warning) {
-  return {{"range", book.address(warning.area)},
+  return {{"range", warning.area.rows > 0 ? book.address(warning.area) : ""},
           {"formula", show_formula(warning.formula)},
           {"reason", warning.reason}};
 }

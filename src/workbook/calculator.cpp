@@ -51,6 +51,9 @@ Report Calculator::recalculate(const Request& request) {
   }
   const std::vector<Warning>& uncalculable = schedule_->layout.warnings;
   report.warnings.insert(report.warnings.begin(), uncalculable.begin(), uncalculable.end());
+  for (const std::string& caveat : contents_.caveats) {
+    report.warnings.insert(report.warnings.begin(), {Area{}, "", caveat});
+  }
   return report;
 }
 

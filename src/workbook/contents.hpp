@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -38,6 +39,7 @@ struct Changes {
 struct Contents {
   Dialect dialect;
   Iteration iteration;
+  std::vector<std::string> caveats;
   Texts texts;
   Grid grid;
   Formulas formulas;

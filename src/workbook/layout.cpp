@@ -34,7 +34,11 @@ class GroupFinder {
     if (run.part == Part::spilled) return;
     const Expected<Formula>& formula = compiler_.compile(engine_, contents_, run.formula,
                                                          first_cell(area), run.part != Part::plain);
-    if (!formula) return warn(area, formula.diagnostic().message);
+    if (!formula) {
+      const Cell last{area.sheet, end_row(area) - 1, area.column};
+      return warn(run.part == Part::plain ? area : hull(area, contents_.formulas.filled_area(last)),
+                  formula.diagnostic().message);
+    }
     if (run.part == Part::plain) return add_to_column({area, area, &*formula, run.part});
     for_each_cell(area, [&](Cell anchor) {
       const Area filled = contents_.formulas.filled_area(anchor);

@@ -40,6 +40,7 @@ Model::~Model() = default;
 
 void Model::set_dialect(const Dialect& dialect) { contents_->dialect = dialect; }
 void Model::set_iteration(const Iteration& iteration) { contents_->iteration = iteration; }
+void Model::add_caveat(std::string reason) { contents_->caveats.push_back(std::move(reason)); }
 
 std::int32_t Model::add_sheet(std::string name) {
   return contents_->catalog.add_sheet(std::move(name));

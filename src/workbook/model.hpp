@@ -83,6 +83,8 @@ class Model {
 
   void set_dialect(const Dialect& dialect);
   void set_iteration(const Iteration& iteration);
+  /// A setting that is not honoured. Each recalculation warns of it.
+  void add_caveat(std::string reason);
   std::int32_t add_sheet(std::string name);
   void add_name(DefinedName name);
   void add_table(std::string name, Table table);

@@ -119,6 +119,39 @@ class Edits(ProgramTest):
         self.assertEqual(self.saved_values(), [[1, "b"], [3, 4]])
         self.assertIn('<f t="array" ref="A1:B2">', self.saved_rows())
 
+    def test_a_typed_formula_is_saved_as_excel_spells_it(self):
+        spellings = {
+            'ifna(SUM(1),"IFNA(")': '_xlfn.ifna(SUM(1),"IFNA(")',
+            "_xlfn.XOR(SORT(Z1))": "_xlfn.XOR(_xlfn._xlws.SORT(Z1))",
+            "LET(x,x,x+y)&x": "_xlfn.LET(_xlpm.x,x,_xlpm.x+y)&x",
+            "LAMBDA(f,[n],f(n))": "_xlfn.LAMBDA(_xlpm.f,_xlop.n,_xlpm.f(_xlpm.n))",
+            "SUM(Z1#)+@Y:Y*2": "SUM(_xlfn.ANCHORARRAY(Z1))+_xlfn.SINGLE(Y:Y)*2",
+            "T[@a]+T[@[b c]]": "T[[#This Row],[a]]+T[[#This Row],[b c]]",
+        }
+        self.write_rows("")
+        self.recalc(*(f"--set=A{row}=={typed}" for row, typed in enumerate(spellings, 1)))
+        for saved in spellings.values():
+            self.assertIn(f"<f>{saved.replace('&', '&amp;')}</f>", self.saved_rows())
+
+    def test_an_error_saved_as_a_rich_value_is_read_and_kept(self):
+        cell = '<c t="e" vm="1"><v>#VALUE!</v></c>'
+        parts = package(
+            worksheet(f"<row>{cell}{formula('ERROR.TYPE(A1)')}</row>"),
+            sheetMetadata='<metadata><futureMetadata><bk><rvb i="1"/></bk></futureMetadata>'
+            '<valueMetadata><bk><rc t="1" v="0"/></bk></valueMetadata></metadata>',
+            rdRichValue='<rvData><rv s="0"/><rv s="0"><v>0</v><v>8</v></rv></rvData>',
+            rdRichValueStructure='<all><s t="_error"><k n="colOffset"/><k n="errorType"/></s></all>',
+        )
+        self.write(parts)
+        self.recalc()
+        self.assertIn(cell, self.saved_rows())
+        self.assertIn("<v>9</v>", self.saved_rows())
+
+    def test_precision_as_displayed_gets_a_warning(self):
+        self.write(package(worksheet(""), after='<calcPr fullPrecision="0"/>'))
+        self.assertIn("precision as displayed", self.recalc().stderr)
+        self.recalc("--strict", status=1)
+
 
 class Csv(ProgramTest):
     def test_text_that_looks_like_a_formula_stays_text(self):

@@ -149,6 +149,61 @@ TEST_F(Book, ReportsACycleWithItsCellsAndCalculatesTheRest) {
   EXPECT_EQ(number("D5"), 6);
 }
 
+TEST_F(Book, ACellThatIsNamedButNotReadClosesNoCycle) {
+  set("A1", true);
+  fill("B1", "=IF(A1,5,B1)");
+  fill("B2", "=AREAS((B1:B3,A1))");
+  fill("C1:C2000", "=IF($A$1,ROW(),D1)");
+  fill("D1:D2000", "=CHOOSE(1+$A$1,7,C1*2)");
+  fill("C9", "=D9");
+  const Report report = recalculate();
+  EXPECT_EQ(number("B1"), 5);
+  EXPECT_EQ(number("B2"), 2);
+  EXPECT_EQ(number("D2000"), 4000);
+  ASSERT_EQ(report.cycles.size(), 1);
+  EXPECT_EQ(report.cycles[0].areas, (std::vector{area("C9"), area("D9")}));
+
+  set("A1", false);
+  EXPECT_EQ(recalculate().cycles.size(), 1);
+  EXPECT_EQ(number("C2000"), 7);
+}
+
+TEST_F(Book, CellsThatOnlyNameEachOtherAreCalculatedBesideATrueCycle) {
+  fill("A1:A3", "=IF(C1,B1,1)");
+  fill("B1:B3", "=A1+1");
+  set("C2", true);
+  EXPECT_EQ(recalculate().cycles.size(), 1);
+  EXPECT_EQ(number("B3"), 2);
+}
+
+TEST_F(Book, FormulaTextFollowsAnEdit) {
+  fill("A1", "=FORMULATEXT(B1)");
+  fill("A2", "=ISFORMULA(B1)");
+  fill("A3", "=FORMULATEXT(A3)");
+  recalculate();
+  fill("B1", "=1+2");
+  EXPECT_TRUE(recalculate().cycles.empty());
+  EXPECT_EQ(get("A1"), CellValue("=1+2"));
+  EXPECT_EQ(get("A2"), CellValue(true));
+  EXPECT_EQ(get("A3"), CellValue("=FORMULATEXT(A3)"));
+}
+
+TEST_F(Book, ASpillThatMovesAColumnLeavesItsOtherResultsIntact) {
+  fill("A2", "=SEQUENCE(5000,2)", true);
+  fill("B1", "=\"b\"&1");
+  recalculate();
+  EXPECT_EQ(get("B1"), CellValue("b1"));
+  EXPECT_EQ(number("B5001"), 10000);
+}
+
+TEST_F(Book, ReadsTrimReferencesAsSaved) {
+  set("A3:A4", 1.0);
+  fill("B1",
+       "=ROWS(_xlfn._TRO_ALL(A1:A9))&ROWS(_xlfn._TRO_LEADING(A1:A9))&ROWS(_TRO_TRAILING(A:A))");
+  recalculate();
+  EXPECT_EQ(get("B1"), CellValue("274"));
+}
+
 TEST_F(Book, AColumnThatSumsItselfIsOneCycle) {
   fill("A1:A3000", "=SUM(A:A)");
   fill("B1:B3000", "=A1+1");
@@ -248,6 +303,11 @@ TEST_F(Loaded, AFormulaThatCannotBeCalculatedKeepsItsValueAndIsNamed) {
   EXPECT_EQ(report.warnings[2].area, area("A3"));
   EXPECT_EQ(report.warnings[2].reason, "a data table");
   EXPECT_EQ(model.changed_cells(0), std::vector{at("A4")});
+}
+
+TEST_F(Loaded, AWarningNamesAllOfADataTable) {
+  model.load_array({area("B2:D5"), model.define_uncalculable("TABLE()", "a data table")});
+  EXPECT_EQ(recalculate().warnings.at(0).area, area("B2:D5"));
 }
 
 TEST_F(Loaded, AFixedArrayFormulaFillsItsArea) {

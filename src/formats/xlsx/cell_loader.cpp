@@ -28,7 +28,8 @@ void CellLoader::load(CellBatch& batch) {
     if (raw.formula != FormulaType::none) load_formula(cell, raw, text(raw.formula_text));
     layout_.cells.append(raw.span);
     if (!raw.has_value) continue;
-    const auto value = saved_value(raw.type, text(raw.value_text));
+    const auto value = raw.rich_error ? Value::of_error(*raw.rich_error)
+                                      : saved_value(raw.type, text(raw.value_text));
     if (value) model_.load_value(cell, *value);
     // A formula's value is about to be calculated anyway.
     if (!value && raw.formula == FormulaType::none && !failure_) {

@@ -28,6 +28,8 @@ struct RawCell {
   Area formula_area;
   CellType type = CellType::number;
   FormulaType formula = FormulaType::none;
+  /// In place of its value.
+  std::optional<Error> rich_error;
   bool has_value = false;
   bool is_dynamic = false;
 };

@@ -142,6 +142,9 @@ class SheetReader final : public RichTextReader {
         cell.type = cell_type(attribute[1]);
       } else if (name == "cm") {
         cell.is_dynamic = shared_.dynamic_marks.contains(parse_integer(attribute[1]).value_or(0));
+      } else if (name == "vm") {
+        const auto error = shared_.rich_errors.find(parse_integer(attribute[1]).value_or(0));
+        if (error != shared_.rich_errors.end()) cell.rich_error = error->second;
       }
     }
     if (column_ >= max_columns) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/io/zip_reader.hpp"
+#include "formats/xlsx/rich_errors.hpp"
 #include "formats/xlsx/sheet_layout.hpp"
 #include "workbook/model.hpp"
 
@@ -15,6 +16,7 @@ namespace filldown::formats::xlsx {
 struct SharedParts {
   std::vector<Value> strings;
   std::set<std::int64_t> dynamic_marks;
+  RichErrors rich_errors;
 };
 
 /// Loads a worksheet's cells and hidden rows. `filters` are the areas of its filtered tables.

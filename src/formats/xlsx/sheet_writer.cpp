@@ -5,6 +5,7 @@
 #include "formats/io/splicer.hpp"
 #include "formats/io/text.hpp"
 #include "formats/xlsx/addresses.hpp"
+#include "formats/xlsx/saved_formula.hpp"
 #include "formats/xlsx/strings.hpp"
 
 namespace filldown::formats::xlsx {
@@ -225,7 +226,10 @@ class SheetWriter {
       append_attribute("ref", area_address(array->area));
     }
     out_ += '>';
-    append_escaped(out_, model_.formula(cell).value().text);
+    const std::string text = model_.formula(cell).value().text;
+    append_escaped(out_, model_.state(cell).edited
+                             ? saved_formula(text, {cell, Notation::a1, &model_.resolver()})
+                             : text);
     append_end_tag(prefix, "f");
   }
 

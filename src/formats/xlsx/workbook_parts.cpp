@@ -39,6 +39,11 @@ class WorkbookReader final : public XmlReader {
       model_.set_dialect({.epoch = Dialect::Epoch::from_1904_01_01});
     } else if (depth() == 2 && name == "calcPr") {
       read_iteration(element);
+      if (element.find("fullPrecision") && !element.flag("fullPrecision")) {
+        model_.add_caveat(
+            "the workbook asks for \"precision as displayed\", but results are not "
+            "rounded to their number formats");
+      }
     } else if (depth() == 3 && name == "sheet") {
       model_.add_sheet(text_attribute(element, "name"));
       sheet_ids_.emplace_back(element.get("id"));

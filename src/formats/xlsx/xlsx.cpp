@@ -73,6 +73,9 @@ class XlsxFile final : public workbook::SourceFile {
       if (!marks) return marks.diagnostic();
       shared.dynamic_marks = std::move(*marks);
     }
+    auto errors = read_rich_errors(archive_, relationships);
+    if (!errors) return errors.diagnostic();
+    shared.rich_errors = std::move(*errors);
     return shared;
   }
 
