@@ -6,6 +6,7 @@ option(FILLDOWN_BUILD_WORKBOOK "Build the workbook host" ${PROJECT_IS_TOP_LEVEL}
 option(FILLDOWN_BUILD_PROGRAMS "Build filldown and filldown-bench" ${PROJECT_IS_TOP_LEVEL})
 option(FILLDOWN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FILLDOWN_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+option(FILLDOWN_QUICK_BUILD "Compile for one instruction set, with precompiled headers" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -18,6 +18,14 @@ function(filldown_objects name)
   add_library(filldown_${name} OBJECT ${ARGN})
   target_link_libraries(filldown_${name} PRIVATE filldown_internal)
   target_sources(filldown PRIVATE $<TARGET_OBJECTS:filldown_${name}>)
+  if(FILLDOWN_QUICK_BUILD AND name STREQUAL "base")
+    target_precompile_headers(filldown_base PRIVATE
+      <algorithm> <array> <atomic> <bit> <chrono> <cmath> <functional> <map> <memory> <mutex>
+      <numeric> <optional> <span> <string> <unordered_map> <variant> <vector>
+      ${PROJECT_SOURCE_DIR}/include/filldown/engine.hpp)
+  elseif(FILLDOWN_QUICK_BUILD)
+    target_precompile_headers(filldown_${name} REUSE_FROM filldown_base)
+  endif()
 endfunction()
 
 # Adds every source file of the current folder to the core.
@@ -29,7 +37,9 @@ endfunction()
 # Vector loops are compiled once per instruction set: see base/instruction_set.hpp.
 set(instruction_sets baseline)
 set(flags_baseline -O3)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(FILLDOWN_QUICK_BUILD)
+  set(flags_baseline "")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND instruction_sets avx2 avx512)
   set(flags_avx2 -O3 -mavx2 -mfma)
   set(flags_avx512 ${flags_avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl

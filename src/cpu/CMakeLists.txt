@@ -1,4 +1,7 @@
 filldown_layer(cpu)
+if(avx2 IN_LIST instruction_sets)
+  set_source_files_properties(program.cpp PROPERTIES COMPILE_DEFINITIONS FILLDOWN_HAS_AVX_SWEEPS)
+endif()
 
 foreach(set IN LISTS instruction_sets)
   filldown_objects(sweeps_${set} vector/sweeps.cpp)

@@ -6,7 +6,7 @@ namespace {
 using plan::StepKind;
 
 const Sweeps& sweeps_for([[maybe_unused]] InstructionSet set) {
-#if defined(__x86_64__)
+#if defined(FILLDOWN_HAS_AVX_SWEEPS)
   if (set == InstructionSet::avx512) return sweeps_avx512;
   if (set == InstructionSet::avx2) return sweeps_avx2;
 #endif

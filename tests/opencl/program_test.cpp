@@ -1,0 +1,29 @@
+#include <gtest/gtest.h>
+
+#include "opencl/program_cache.hpp"
+#include "trial.hpp"
+
+namespace filldown::opencl {
+namespace {
+
+TEST(SharedProgram, AKernelThatFailsDoesNotTakeTheOthersWithIt) {
+  Device device;
+  ASSERT_FALSE(device.open(find_devices().at(0)));
+  ProgramCache programs("", 8);
+  const std::vector<std::string> texts = {"__kernel void k0(__global int* p) { *p = 1; }\n",
+                                          "__kernel void k1(__global int* p) { *p = nothing; }\n",
+                                          "__kernel void k2(__global int* p) { *p = 2; }\n"};
+  std::vector<Wanted> wanted;
+  for (const std::string& text : texts) {
+    const Recipe recipe(device.facts, "k" + std::to_string(wanted.size()), text);
+    wanted.push_back({programs.find(recipe).get(), text});
+  }
+  programs.build_together(wanted, device);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "nothing",
+                      programs.make_ready(*wanted[1].executable, device).build_log);
+  EXPECT_FALSE(programs.make_ready(*wanted[0].executable, device));
+  EXPECT_FALSE(programs.make_ready(*wanted[2].executable, device));
+}
+
+}  // namespace
+}  // namespace filldown::opencl
