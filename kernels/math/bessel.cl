@@ -96,10 +96,31 @@ LARGE_FN Result bessel_y(double x, double order) {
   return number(bessel_upward(x, (int)order, false, zeroth, first));
 }
 
+// For orders 0 and 1: the polynomials of 9.8.5 and 9.8.7, then those of 9.8.6 and 9.8.8.
+TABLE double bessel_k_fits[28] = {
+    -0.57721566, 0.42278420, 0.23069756, 0.03488590, 0.00262698, 0.00010750, 0.00000740,
+    1, 0.15443144, -0.67278579, -0.18156897, -0.01919402, -0.00110404, -0.00004686,
+    1.25331414, -0.07832358, 0.02189568, -0.01062446, 0.00587872, -0.00251540, 0.00053208,
+    1.25331414, 0.23498619, -0.03655620, 0.01504268, -0.00780353, 0.00325614, -0.00068245};
+
+// Order 0 or 1 as LibreOffice has it, which is right to about seven digits.
+LARGE_FN double bessel_k_fitted(double x, int n) {
+  const bool is_far = x > 2;
+  const double t = is_far ? 2 / x : 0.25 * x * x;
+  double fit = 0;
+  for (int k = 6; k >= 0; --k) fit = fit * t + bessel_k_fits[(is_far ? 14 : 0) + 7 * n + k];
+  if (is_far) return exp_of(-x) / sqrt(x) * fit;
+  const double lead = (log_of(x) - log_of(2.0)) * bessel_i(x, n).number;
+  return n == 0 ? fit - lead : lead + fit / x;
+}
+
 // The trapezoidal rule on the integral of exp(-x cosh t) cosh(n t) (9.6.24) converges
 // geometrically. exp(-x) is split in two, so that a high order survives where order 0 underflows.
-LARGE_FN Result bessel_k(double x, double order) {
+LARGE_FN Result bessel_k(Env env, double x, double order) {
   if (!is_bessel_order(trunc(order)) || x <= 0) return error(NUM);
+  if (is_open_formula(env)) {
+    return number(bessel_upward(x, (int)order, true, bessel_k_fitted(x, 0), bessel_k_fitted(x, 1)));
+  }
   const double step = 0.5 / sqrt(x + 8);
   double zeroth = 0.5;
   double first = 0.5;

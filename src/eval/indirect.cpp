@@ -1,6 +1,8 @@
 #include "eval/indirect.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <string>
 
 #include "eval/walker.hpp"
 #include "filldown/engine.hpp"
@@ -18,13 +20,36 @@ bool only_names_cells(const Token& token) {
          std::holds_alternative<TableReference>(token.item);
 }
 
+// LibreOffice writes `Sheet.A1`, which is OpenFormula's notation without the brackets, and without
+// the dot of a corner that names no sheet.
+std::optional<std::string> in_brackets(std::string_view text) {
+  const std::size_t dot = text.rfind('.');
+  if (dot == std::string_view::npos) return {};
+  std::string bracketed = "[" + std::string(text) + "]";
+  if (const std::size_t colon = text.find(':', dot); colon != std::string_view::npos) {
+    bracketed.insert(colon + 2, ".");
+  }
+  return bracketed;
+}
+
+Expected<Tokens> parse_address(std::string_view text, Notation notation,
+                               const functions::Context& context) {
+  const Resolver* resolver = context.cells.resolver();
+  const bool may_be_dotted = context.dialect().open_formula && notation == Notation::a1;
+  if (const auto bracketed = may_be_dotted ? in_brackets(text) : std::nullopt) {
+    Expected<Tokens> tokens = parse(*bracketed, {context.own, Notation::open_formula, resolver});
+    if (tokens && std::ranges::all_of(*tokens, only_names_cells)) return tokens;
+  }
+  return parse(text, {context.own, notation, resolver});
+}
+
 }  // namespace
 
 Operand reference_in(std::string_view text, Notation notation, CellState& state) {
   const functions::Context& context = state.context();
   const Resolver* resolver = context.cells.resolver();
   if (text.starts_with('=')) return Error::ref;
-  const Expected<Tokens> tokens = parse(text, {context.own, notation, resolver});
+  const Expected<Tokens> tokens = parse_address(text, notation, context);
   if (!tokens || !std::ranges::all_of(*tokens, only_names_cells)) return Error::ref;
 
   // A lone address, which is the usual case, needs no tree.

@@ -217,6 +217,9 @@ class Builder {
         return call.arguments >= 1 ? open(Form::lambda)
                                    : refuse(Cause::argument_count, "LAMBDA needs a body");
       }
+      if (options_.dialect.open_formula && call.arguments == 1 && is_keyword(name, "IF")) {
+        return open(Form::call, &registry_.body("to_logical"));
+      }
       if (const Function* function = find_function(name)) {
         if (functions::accepts(*function, call.arguments)) return open(Form::call, function);
         return refuse(Cause::argument_count, upper_case(name) + " takes " + arity_of(*function) +

@@ -35,6 +35,7 @@ class GroupFinder {
     const Expected<Formula>& formula = compiler_.compile(engine_, contents_, run.formula,
                                                          first_cell(area), run.part != Part::plain);
     if (!formula) {
+      if (contents_.dialect.open_formula) show_error(area, formula.diagnostic().cause);
       const Cell last{area.sheet, end_row(area) - 1, area.column};
       return warn(run.part == Part::plain ? area : hull(area, contents_.formulas.filled_area(last)),
                   formula.diagnostic().message);
@@ -47,6 +48,15 @@ class GroupFinder {
                                          std::to_string(max_array_cells) + " cells");
       }
       add_to_column({area_of(anchor), filled, &*formula, run.part});
+    });
+  }
+
+  /// In OpenFormula a faulty formula is an error value. A saved value still comes first.
+  void show_error(const Area& area, Diagnostic::Cause cause) {
+    const Error error = cause == Diagnostic::Cause::unknown_function ? Error::name : Error::value;
+    for_each_cell(area, [&](Cell cell) {
+      if (contents_.grid.value(cell).tag != Tag::blank) return;
+      contents_.grid.set(cell, Value::of_error(error));
     });
   }
 

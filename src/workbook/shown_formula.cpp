@@ -21,7 +21,11 @@ bool skip_prefix(std::string_view& text) {
 // OpenFormula saves these functions under other names than LibreOffice shows.
 void respell_call(std::string_view& text, std::string& shown) {
   constexpr std::pair<std::string_view, std::string_view> spellings[] = {
-      {"BINOM.DIST.RANGE(", "B"}, {"FDIST(", "F.DIST"}, {"FINV(", "F.INV"}};
+      {"BINOM.DIST.RANGE(", "B"},
+      {"COM.MICROSOFT.CEILING(", "CEILING.XCL"},
+      {"COM.MICROSOFT.FLOOR(", "FLOOR.XCL"},
+      {"FDIST(", "F.DIST"},
+      {"FINV(", "F.INV"}};
   for (const auto& [saved, typed] : spellings) {
     if (!text.starts_with(saved)) continue;
     text.remove_prefix(saved.size() - 1);
@@ -40,11 +44,11 @@ std::string shown_formula(std::string_view saved, Notation notation) {
   char quote = '\0';
   char last = '\0';
   while (!saved.empty()) {
+    if (quote == '\0' && is_open_formula && !is_in_name(last)) respell_call(saved, shown);
     if (quote == '\0' && skip_prefix(saved)) {
       last = '.';
       continue;
     }
-    if (quote == '\0' && is_open_formula && !is_in_name(last)) respell_call(saved, shown);
     const char c = saved.front();
     saved.remove_prefix(1);
     if (quote != '\0' || c == '"' || c == '\'') {

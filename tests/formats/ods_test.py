@@ -58,6 +58,21 @@ class OpenDocument(ProgramTest):
         )
         self.assertEqual(self.lines(row(*cells)), ["2.5,1.5,0.5,TRUE,a  b"])
 
+    def test_years_may_be_negative_or_have_five_digits(self):
+        days = ("-0001-12-31", "0001-01-01", "10000-01-01T12:00:00")
+        cells = (f'<t:table-cell o:value-type="date" o:date-value="{day}"/>' for day in days)
+        self.assertEqual(self.lines(row(*cells)), ["-693594,-693593,2958466.5"])
+
+    def test_a_faulty_formula_keeps_its_saved_value_or_else_is_an_error(self):
+        saved = formula("ABS()", ' o:value-type="float" o:value="7"')
+        cells = row(saved, formula("ABS()"), formula("1+*"), formula("NO()"), formula("[.B1]+1"))
+        self.assertEqual(self.lines(cells), ["7,#VALUE!,#VALUE!,#NAME?,#VALUE!"])
+
+    def test_indirect_takes_a_dot_or_an_exclamation_mark_after_a_sheet(self):
+        addresses = ("Data.A1", "$'Data'.$A$1:B1", "Data.A1:Data.B1", "Data!B1")
+        cells = (formula(f'SUM(INDIRECT("{address}"))') for address in addresses)
+        self.assertEqual(self.lines(row(number(1), number(2), *cells)), ["1,2,1,3,3,2"])
+
     def test_repeats_names_and_hidden_rows_count(self):
         names = (
             '<t:named-expressions><t:named-range t:name="top" t:base-cell-address="$Data.$A$1"'
@@ -85,6 +100,8 @@ class OpenDocument(ProgramTest):
     def test_a_function_is_shown_under_the_name_that_the_user_types(self):
         cells = row(formula("FDIST(1;2;3)+LEGACY.FDIST(1;2;3)"), formula('FORMULA([.A1])&""'))
         self.assertIn("=F.DIST(1,2,3)+FDIST(1,2,3)", self.lines(cells)[0])
+        cells = row(formula("COM.MICROSOFT.FLOOR(1;2)"), formula('FORMULA([.A1])&""'))
+        self.assertIn("=FLOOR.XCL(1,2)", self.lines(cells)[0])
 
     def test_only_results_change_in_a_package(self):
         self.input, self.output = self.folder / "in.ods", self.folder / "out.ods"

@@ -21,15 +21,16 @@ std::string_view bare_number(std::string_view text) {
   return text;
 }
 
-/// From `2024-02-29`.
+/// From `2024-02-29`. As in XML Schema, the calendar is always Gregorian and -0001 precedes 0001.
 std::optional<double> parse_date(std::string_view text, Dialect::Epoch epoch) {
-  if (text.size() != 10 || text[4] != '-' || text[7] != '-') return {};
-  const auto year = parse_integer(text.substr(0, 4));
-  const auto month = parse_integer(text.substr(5, 2));
-  const auto day = parse_integer(text.substr(8, 2));
-  if (!year || !month || !day) return {};
-  const auto date = std::chrono::year(static_cast<int>(*year)) / static_cast<int>(*month) /
-                    static_cast<int>(*day);
+  const std::size_t dash = text.find('-', 1);
+  if (dash > text.size() || text.size() < dash + 6 || text[dash + 3] != '-') return {};
+  const auto year = parse_integer(text.substr(0, dash));
+  const auto month = parse_integer(text.substr(dash + 1, 2));
+  const auto day = parse_integer(text.substr(dash + 4, 2));
+  if (!year || !month || !day || *year < -32'768 || *year > 32'767) return {};
+  const auto date = std::chrono::year(static_cast<int>(*year < 0 ? *year + 1 : *year)) /
+                    static_cast<int>(*month) / static_cast<int>(*day);
   if (!date.ok()) return {};
   constexpr std::chrono::sys_days origin = std::chrono::year(1899) / 12 / 30;
   const auto days = static_cast<double>((std::chrono::sys_days(date) - origin).count());
@@ -101,9 +102,10 @@ std::optional<double> parse_date_time(std::string_view text, Dialect::Epoch epoc
   text = trim(text);
   if (text.starts_with('T')) return parse_time(text.substr(1));
   if (text.find(':') == 2) return parse_time(text);
-  const auto date = parse_date(text.substr(0, 10), epoch);
-  if (!date || text.size() == 10 || text[10] != 'T') return date;
-  const auto time = parse_time(text.substr(11));
+  const std::size_t mark = text.find('T');
+  const auto date = parse_date(text.substr(0, mark), epoch);
+  if (!date || mark == std::string_view::npos) return date;
+  const auto time = parse_time(text.substr(mark + 1));
   return time ? std::optional(*date + *time) : std::nullopt;
 }
 

@@ -66,6 +66,7 @@ Value write(Env env, const Written& x) {
     if (size != "1") text += size;
     text += x.unit != 0 ? x.unit : 'i';
   }
+  if (kernel::is_open_formula(env)) std::ranges::replace(text, 'E', 'e');
   return env.texts->make(text);
 }
 

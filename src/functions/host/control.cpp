@@ -50,11 +50,15 @@ Operand choose_by(Arguments& args, Rule rule) {
 }
 
 Operand choose_if(Arguments& args) {
+  // OpenFormula's FALSE is a number, so an array has gaps instead, for MIN and its kin to pass
+  // over.
+  const bool leaves_gaps = args.size() == 2 && args.context().dialect().open_formula &&
+                           !args.context().values(args.operand(0), args.as_array()).is_value();
   return choose_by(args, [&](auto at) -> Choice {
     const Value truth = args.context().coerce(Kind::logical, at(0));
     if (truth.tag == Tag::error) return truth;
     const int branch = truth.number != 0 ? 1 : 2;
-    return branch < args.size() ? Choice(branch) : Choice(truth);
+    return branch < args.size() ? Choice(branch) : Choice(leaves_gaps ? Value{} : truth);
   });
 }
 

@@ -69,6 +69,11 @@ std::vector<std::vector<Condition>> read_criteria(Arguments& args, const Array& 
           condition_of(args, field.value_or(database.columns()), criterion));
     }
   }
+  // A row with no conditions chooses every record in Excel, and adds none in LibreOffice.
+  if (args.context().dialect().open_formula) {
+    std::erase_if(alternatives, [](const auto& all) { return all.empty(); });
+    if (alternatives.empty()) alternatives.emplace_back();
+  }
   return alternatives;
 }
 

@@ -56,11 +56,15 @@ Operand take_or_drop(Arguments& args) {
     const int wanted = args.integer(index);
     const int count = std::min(std::abs(wanted), size);
     if (Takes) return {wanted < 0 ? size - count : 0, count};
+    // LibreOffice ignores a count that would leave nothing.
+    if (count == size && args.context().dialect().open_formula) return {0, size};
     return {wanted < 0 ? 0 : count, size - count};
   };
   const Run rows = run(1, source.rows());
   const Run columns = run(2, source.columns());
-  if (rows.count == 0 || columns.count == 0) return Error::calc;
+  if (rows.count == 0 || columns.count == 0) {
+    return args.context().dialect().open_formula ? Error::na : Error::calc;
+  }
   return part_of(args, source, rows, columns);
 }
 
@@ -214,9 +218,9 @@ constexpr Function rows[] = {
         "SEQUENCE",
         {any("rows"), any("columns").optional(), any("start").optional(), any("step").optional()},
         "An array of evenly spaced numbers"),
-    general<take>("TAKE", {array("array"), any("rows"), any("columns").optional()},
+    general<take>("TAKE", {array("array"), any("rows").optional(), any("columns").optional()},
                   "The first or last rows and columns"),
-    general<drop>("DROP", {array("array"), any("rows"), any("columns").optional()},
+    general<drop>("DROP", {array("array"), any("rows").optional(), any("columns").optional()},
                   "All but the first or last rows and columns"),
     general<trim_range>(
         "TRIMRANGE", {array("range"), any("trim_rows").optional(), any("trim_columns").optional()},

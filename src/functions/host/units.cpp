@@ -1,6 +1,7 @@
-// CONVERT, between the units of measurement that Excel knows.
+// CONVERT, between the units of measurement that Excel and LibreOffice know.
 #include <cmath>
 #include <optional>
+#include <span>
 
 #include "functions/host_loop.hpp"
 
@@ -162,6 +163,50 @@ constexpr Unit units[] = {
     {speed, "mph", mile / 3600, 1},
 };
 
+// LibreOffice has a few more units, and older or rounded sizes for some. It also has the foot-pound
+// and the measurement ton wrong many times over, which is not followed here.
+constexpr Unit open_formula_units[] = {
+    {mass, "sg", 1 / 6.85220500053478e-5},
+    {mass, "lbm", 1 / 2.20462291469134e-3},
+    {mass, "u", 1 / 6.022137e23, 1},
+    {mass, "ozm", 1 / 3.52739718003627e-2},
+    {mass, "grain", 1 / 15.43236},
+    {mass, "pweight", 1 / 0.7054792},
+    {mass, "shweight", 1 / 2.204623e-5},
+    {mass, "hweight", 1 / 1.968413e-5},
+    {mass, "stone", 1 / 1.57473e-4},
+    {mass, "ton", 1 / 1.102311e-6},
+    {mass, "brton", 1 / 9.842065e-7},
+    {distance, "ell", 1 / 0.8748906},
+    {distance, "ly lightyear", 9.460528e15, 1},
+    {distance, "parsec pc", 1 / 3.240779e-17, 1},
+    {pressure, "atm at", 1 / 9.86923299998193e-6, 1},
+    {pressure, "mmHg", 1 / 7.50061707998627e-3, 1},
+    {pressure, "psi", 1 / 1.450377e-4},
+    {pressure, "Torr", 1 / 7.500638e-3},
+    {force, "lbf", 1 / 0.224808923655339},
+    {force, "pond", 1 / 101.9716, 1},
+    {energy, "c", 1 / 0.239006249473467, 1},
+    {energy, "cal", 1 / 0.238846190642017, 1},
+    {energy, "eV ev", 1 / 6.241457e18, 1},
+    {energy, "HPh hh", 3600 / 1.341022e-3},
+    {energy, "BTU btu", 1 / 9.47815067349015e-4},
+    {power, "HP h", 1 / 1.341022e-3},
+    {power, "PS", 1 / 1.359622e-3},
+    {volume, "bushel", 1 / 28.37759},
+    {volume, "GRT regton", 1 / 0.3531467},
+    {volume, "ly3 ly^3", cube(9.460528e15)},
+    {volume, "picapt3", cube(point)},
+    {volume, "pica3", cube(inch / 6)},
+    {volume, "Schooner", 425e-6},
+    {volume, "Middy", 285e-6},
+    {volume, "Glass", 200e-6},
+    {area, "acre", 1 / 2.471053815e-4},
+    {area, "ly2 ly^2", square(9.460528e15)},
+    {area, "picapt2", square(point)},
+    {area, "pica2", square(inch / 6)},
+};
+
 struct Prefix {
   std::string_view name;
   double factor;
@@ -175,8 +220,8 @@ constexpr Prefix prefixes[] = {
     {"a", 1e-18},   {"z", 1e-21},   {"y", 1e-24},   {"Yi", 0x1p80}, {"Zi", 0x1p70}, {"Ei", 0x1p60},
     {"Pi", 0x1p50}, {"Ti", 0x1p40}, {"Gi", 0x1p30}, {"Mi", 0x1p20}, {"ki", 0x1p10}};
 
-const Unit* plain_unit(std::string_view name) {
-  for (const Unit& unit : units) {
+const Unit* unit_among(std::span<const Unit> table, std::string_view name) {
+  for (const Unit& unit : table) {
     for (std::string_view rest = unit.names; !rest.empty();) {
       const std::string_view known = rest.substr(0, rest.find(' '));
       if (known == name) return &unit;
@@ -186,11 +231,16 @@ const Unit* plain_unit(std::string_view name) {
   return nullptr;
 }
 
-std::optional<Unit> find_unit(std::string_view name) {
-  if (const Unit* unit = plain_unit(name)) return *unit;
+const Unit* plain_unit(kernel::Env env, std::string_view name) {
+  const Unit* own = kernel::is_open_formula(env) ? unit_among(open_formula_units, name) : nullptr;
+  return own != nullptr ? own : unit_among(units, name);
+}
+
+std::optional<Unit> find_unit(kernel::Env env, std::string_view name) {
+  if (const Unit* unit = plain_unit(env, name)) return *unit;
   for (const Prefix& prefix : prefixes) {
     const Unit* unit =
-        name.starts_with(prefix.name) ? plain_unit(name.substr(prefix.name.size())) : nullptr;
+        name.starts_with(prefix.name) ? plain_unit(env, name.substr(prefix.name.size())) : nullptr;
     if (unit == nullptr || unit->prefix_power == 0) continue;
     if (prefix.name.ends_with('i') && unit->quantity != information) continue;
     Unit scaled = *unit;
@@ -200,9 +250,10 @@ std::optional<Unit> find_unit(std::string_view name) {
   return std::nullopt;
 }
 
-kernel::Result convert_unit(double x, std::string_view from_name, std::string_view to_name) {
-  const std::optional<Unit> from = find_unit(from_name);
-  const std::optional<Unit> to = find_unit(to_name);
+kernel::Result convert_unit(kernel::Env env, double x, std::string_view from_name,
+                            std::string_view to_name) {
+  const std::optional<Unit> from = find_unit(env, from_name);
+  const std::optional<Unit> to = find_unit(env, to_name);
   if (!from || !to || from->quantity != to->quantity) return kernel::error(kernel::NA);
   if (from->size == to->size && from->origin == to->origin) return kernel::number(x);
   return kernel::number((x - from->origin) * from->size / to->size + to->origin);
