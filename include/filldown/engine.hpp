@@ -13,10 +13,14 @@
 #include "filldown/cells.hpp"
 #include "filldown/diagnostic.hpp"
 #include "filldown/dialect.hpp"
+#include "filldown/limits.hpp"
 #include "filldown/tokens.hpp"
 #include "filldown/value.hpp"
 
 namespace filldown {
+
+struct UserFunction;
+struct Defined;
 
 struct CompileOptions {
   Dialect dialect = {};
@@ -28,6 +32,7 @@ struct CompileOptions {
   const Resolver* resolver = nullptr;
   /// A cell that holds the formula. It only tells which sheet's names and which table are meant.
   Cell cell = {};
+  Limits limits = {};
 };
 
 /// A compiled formula: immutable, cheap to copy, and safe across threads. It owns all that it
@@ -266,6 +271,9 @@ class FILLDOWN_API Engine {
   Engine(Engine&&) noexcept;
   Engine& operator=(Engine&&) noexcept;
   ~Engine();
+
+  /// Adds a function for the formulas that are compiled afterwards: see user_function.hpp.
+  Expected<Defined> define(const UserFunction& function);
 
   Expected<Formula> compile(std::span<const Token> tokens,
                             const CompileOptions& options = {}) const;

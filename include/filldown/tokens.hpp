@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "filldown/diagnostic.hpp"
+#include "filldown/limits.hpp"
 #include "filldown/value.hpp"
 
 namespace filldown {
@@ -143,6 +144,7 @@ struct ParseOptions {
   Notation notation = Notation::a1;
   /// Finds sheets by name. Borrowed for the call.
   const Resolver* resolver = nullptr;
+  Limits limits = {};
 };
 
 /// Turns UTF-8 formula text, with or without its `=`, into tokens. Safe across threads.

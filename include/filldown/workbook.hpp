@@ -15,6 +15,7 @@
 #include "filldown/diagnostic.hpp"
 #include "filldown/dialect.hpp"
 #include "filldown/engine.hpp"
+#include "filldown/limits.hpp"
 #include "filldown/value.hpp"
 
 namespace filldown {
@@ -78,13 +79,13 @@ using Progress = std::function<void(std::uint64_t done, std::uint64_t total)>;
 class FILLDOWN_API Workbook {
  public:
   /// A workbook with no sheets.
-  explicit Workbook(const Dialect& dialect = {});
+  explicit Workbook(const Dialect& dialect = {}, const Limits& limits = {});
   Workbook(Workbook&&) noexcept;
   Workbook& operator=(Workbook&&) noexcept;
   ~Workbook();
 
   /// Reads an .xlsx, .xlsm, .ods or .fods file. Formulas hold their saved values at first.
-  static Expected<Workbook> open(const std::string& path);
+  static Expected<Workbook> open(const std::string& path, const Limits& limits = {});
   /// Writes the opened file again, atomically, with only results and edited cells changed.
   [[nodiscard]] std::optional<Diagnostic> save(const std::string& path) const;
   /// Writes the values of one sheet, atomically.

@@ -157,7 +157,7 @@ Machine::Register Machine::call(int step) {
 
   const int count = static_cast<int>(lanes_.size());
   const bool failed =
-      function->loop({texts_.env(), lanes_.data(), count, rows_, out.numbers, out.tags});
+      run_loop(*function, {texts_.env(), lanes_.data(), count, rows_, out.numbers, out.tags});
   const bool meets_errors = overlaps(seen, TagSet::error);
   if (function->returns != functions::Returns::value) {
     const Tag plain = plain_tag(*function);

@@ -184,7 +184,7 @@ double TightLoop::call(Instruction& instruction, int row) const {
   double number = 0;
   Tag tag = storages_[instruction.result].tag;
   const int count = static_cast<int>(instruction.lanes.size());
-  instruction.function->loop({env_, instruction.lanes.data(), count, 1, &number, &tag});
+  run_loop(*instruction.function, {env_, instruction.lanes.data(), count, 1, &number, &tag});
   return tag == storages_[instruction.result].tag ? number : lost;
 }
 

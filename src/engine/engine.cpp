@@ -16,7 +16,7 @@ Engine::~Engine() = default;
 
 Expected<Formula> Engine::compile(std::span<const Token> tokens,
                                   const CompileOptions& options) const {
-  return FormulaAccess::compile(tokens, options, state_->registry);
+  return FormulaAccess::compile(tokens, options, state_->registry, state_->user_functions);
 }
 
 Job Engine::submit(std::span<const Group> groups, const Cells& cells, std::span<Results> results,

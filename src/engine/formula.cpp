@@ -11,8 +11,9 @@ namespace filldown {
 
 Expected<Formula> FormulaAccess::compile(std::span<const Token> tokens,
                                          const CompileOptions& options,
-                                         const functions::Registry& registry) {
-  Expected<syntax::Ast> built = syntax::build_ast(tokens, options, registry);
+                                         const functions::Registry& registry,
+                                         const functions::UserFunctions& user_functions) {
+  Expected<syntax::Ast> built = syntax::build_ast(tokens, options, registry, &user_functions);
   if (!built) return built.diagnostic();
 
   static std::atomic<std::uint64_t> count = 0;

@@ -19,7 +19,8 @@ struct Formula::Compiled {
 
 struct FormulaAccess {
   static Expected<Formula> compile(std::span<const Token> tokens, const CompileOptions& options,
-                                   const functions::Registry& registry);
+                                   const functions::Registry& registry,
+                                   const functions::UserFunctions& user_functions);
   static const Formula::Compiled& of(const Formula& formula) { return *formula.compiled_; }
   static bool is_empty(const Formula& formula) { return formula.compiled_ == nullptr; }
 };

@@ -10,6 +10,7 @@
 #include "engine/plan_cache.hpp"
 #include "engine/tiering.hpp"
 #include "filldown/engine.hpp"
+#include "functions/user_functions.hpp"
 #include "index/cache.hpp"
 #include "opencl/runtime.hpp"
 
@@ -25,6 +26,7 @@ struct Engine::State {
 
   const std::size_t index_budget;
   const functions::Registry& registry = functions::Registry::of();
+  functions::UserFunctions user_functions;
   ThreadPool threads;
   BufferPool buffers;
   TextFactCache text_facts;

@@ -61,7 +61,7 @@ class Binding {
 
   Operand run() const {
     if (failure_) return *failure_;
-    return body_.run(context_.env(), {inputs_.data(), inputs_.size()});
+    return body_.run(context_, {inputs_.data(), inputs_.size()});
   }
 
  private:
@@ -89,7 +89,7 @@ class Binding {
     }
     if (broadcast.is_empty()) return add_values(state_.next_stream(site));
     const functions::Extent extent = broadcast.extent();
-    add_values(functions::make_array(extent.rows, extent.columns,
+    add_values(functions::make_array(context_.limits, extent.rows, extent.columns,
                                      [&](int, int) { return state_.next_stream(site); }));
   }
 
@@ -115,7 +115,8 @@ class Binding {
   }
 
   void add_array(const Array& array) {
-    std::optional<Array> filled = ignores(array.rest()) ? array.with_rest({}) : array.filled();
+    std::optional<Array> filled =
+        ignores(array.rest()) ? array.with_rest({}) : array.filled(context_.limits);
     if (!filled) return fail(Error::num);
     add_range(arrays_.emplace_front(*std::move(filled)).range());
   }
@@ -159,14 +160,14 @@ class Binding {
     std::vector<Value> values;
     for (const Area& area : areas.all()) {
       const Array cells = context_.read(area, areas.is_foreseen());
-      if (std::ssize(values) + cells.extent().used_size() > functions::max_array_cells) {
+      if (std::ssize(values) + cells.extent().used_size() > context_.limits.array_cells) {
         return fail(Error::num);
       }
       cells.for_each_used([&](Value value) { values.push_back(value); });
     }
     if (values.empty()) values.emplace_back();
     const auto element = [&](int row, int) { return values[row]; };
-    add_array(*functions::make_array(std::ssize(values), 1, element).array());
+    add_array(*functions::make_array(context_.limits, std::ssize(values), 1, element).array());
   }
 
   CellState& state_;

@@ -113,7 +113,7 @@ Operand element_at(const Operand& operand, int row, int column) {
   }
   Extent extent = broadcast.extent();
   if (function.is_volatile) extent = {extent.rows, extent.columns};
-  if (extent.used_size() > functions::max_array_cells) return Error::num;
+  if (extent.used_size() > site.walker.ast().limits.array_cells) return Error::num;
 
   std::vector<Operand> elements;
   const auto call_at = [&](int row, int column) {

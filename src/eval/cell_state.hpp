@@ -18,11 +18,8 @@ using syntax::NodeId;
 template <class T, std::size_t InPlace>
 using SmallVector = boost::container::small_vector<T, InPlace>;
 
-// A cell that passes one of these limits is #NUM!. A level of nesting takes about 1 KB of stack;
-// a chain such as `a+b+c` takes one level for dozens of terms.
-inline constexpr int max_nesting = 4'608;
-inline constexpr std::int64_t max_lambda_calls = 4 * functions::max_array_cells;
-
+// A cell that passes a limit is #NUM!. A chain such as `a+b+c` takes one level of nesting for
+// dozens of terms.
 class CellState {
  public:
   explicit CellState(const functions::Context& context) : context_(context) {}
@@ -37,7 +34,7 @@ class CellState {
    public:
     explicit Level(CellState& state, int weight = 1) : state_(state), weight_(weight) {
       state_.nesting_ += weight;
-      state_.is_exhausted_ |= state_.nesting_ > max_nesting;
+      state_.is_exhausted_ |= state_.nesting_ > state_.context_.limits.nesting;
     }
     Level(const Level&) = delete;
     Level& operator=(const Level&) = delete;
@@ -48,7 +45,7 @@ class CellState {
     int weight_;
   };
   int nesting() const { return nesting_; }
-  void count_lambda_call() { is_exhausted_ |= ++lambda_calls_ > max_lambda_calls; }
+  void count_lambda_call() { is_exhausted_ |= ++lambda_calls_ > context_.limits.lambda_calls; }
   // It stays true, so that recursion which branches ends at once.
   bool is_exhausted() const { return is_exhausted_; }
 

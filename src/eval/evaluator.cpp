@@ -13,12 +13,13 @@ Value shown(Value value) {
 }
 
 // A copy whose texts outlive the scratch.
-std::optional<HeldRange> held_copy(const Array& array, TextScope& texts) {
-  const std::optional<Array> filled = array.filled();
+std::optional<HeldRange> held_copy(const Array& array, const functions::Context& context) {
+  const std::optional<Array> filled = array.filled(context.limits);
   if (!filled) return {};
   functions::ArrayBuilder builder(filled->extent());
   builder.set_all([&](int row, int column) { return filled->at(row, column); });
-  texts.keep(builder.numbers(), builder.tags(), static_cast<int>(filled->extent().used_size()));
+  context.texts.keep(builder.numbers(), builder.tags(),
+                     static_cast<int>(filled->extent().used_size()));
   const auto copy = std::make_shared<const Array>(std::move(builder).finish());
   std::vector<HeldColumn> columns;
   for (const kernel::Column& column : std::span(copy->range().grid.columns, copy->used_columns())) {
@@ -31,8 +32,8 @@ std::optional<HeldRange> held_copy(const Array& array, TextScope& texts) {
 
 template <class Use>
 auto Evaluator::evaluate(syntax::NodeId node, Cell own, bool as_array, Use use) {
-  CellState state(
-      {*ast_->registry, *cells_, *texts_, *pool_, *recalculation_, needed_, own, &intersected_});
+  CellState state({*ast_->registry, ast_->limits, *cells_, *texts_, *pool_, *recalculation_,
+                   needed_, own, &intersected_});
   Walker walker(*ast_, state,
                 is_on_demand_ ? Walker::References::unforeseen : Walker::References::foreseen);
   Operand operand = walker.evaluate(node, {.as_array = as_array || ast_->is_array_formula});
@@ -54,9 +55,9 @@ std::optional<HeldRange> Evaluator::range(syntax::NodeId node, Cell own, bool as
       if (!areas->is_single() || !context.may_read(areas->first(), areas->is_foreseen())) return {};
       return HeldRange(*cells_, areas->first(), *pool_);
     }
-    if (const Array* array = operand.array()) return held_copy(*array, *texts_);
+    if (const Array* array = operand.array()) return held_copy(*array, context);
     if (!operand.is_value() || operand.is_error()) return {};
-    return held_copy(Array(operand.value()), *texts_);
+    return held_copy(Array(operand.value()), context);
   };
   return evaluate(node, own, as_array, hold);
 }
@@ -70,7 +71,7 @@ Value Evaluator::result(Cell own, ArrayResult& array) {
     const Operand values = context.values(operand, true);
     const Array* all = values.array();
     if (all == nullptr) return shown(values.value());
-    if (all->size() > functions::max_array_cells) return Value::of_error(Error::num);
+    if (all->size() > context.limits.array_cells) return Value::of_error(Error::num);
     array.rows = all->rows();
     array.columns = all->columns();
     array.values.reserve(all->size());

@@ -61,9 +61,12 @@ Operand reference_in(std::string_view text, Notation notation, CellState& state)
     return area;
   }
 
-  const Expected<syntax::Ast> ast = syntax::build_ast(
-      *tokens, {.dialect = context.dialect(), .resolver = resolver, .cell = context.own},
-      context.registry);
+  const Expected<syntax::Ast> ast = syntax::build_ast(*tokens,
+                                                      {.dialect = context.dialect(),
+                                                       .resolver = resolver,
+                                                       .cell = context.own,
+                                                       .limits = context.limits},
+                                                      context.registry);
   if (!ast) return Error::ref;
   // A name may call INDIRECT in turn, and each such level takes the stack of many nodes.
   constexpr int weight = 16;

@@ -20,7 +20,7 @@ bool has_tag(const Tag* tags, int rows, Tag tag) {
 
 // `call_body` for a block.
 void call_loop(const Function& function, const Block& block) {
-  const bool failed = function.loop(block);
+  const bool failed = run_loop(function, block);
   if (function.returns != functions::Returns::value) {
     std::fill_n(block.tags, block.rows, functions::plain_tag(function));
   }
@@ -103,12 +103,15 @@ Body::Body(const Function& function, const functions::Registry& registry) : func
   }
 }
 
-Operand Body::run(kernel::Env env, std::span<const Input> inputs) const {
+Operand Body::run(const functions::Context& context, std::span<const Input> inputs) const {
   functions::Broadcast broadcast;
   for (const Input& input : inputs) {
     if (input.array != nullptr) broadcast.add(input.array->extent());
   }
-  return broadcast.is_empty() ? run_once(env, inputs) : run_mapped(env, inputs, broadcast.extent());
+  if (broadcast.is_empty()) return run_once(context.env(), inputs);
+  const Extent extent = broadcast.extent();
+  if (extent.used_size() > context.limits.array_cells) return Error::num;
+  return run_mapped(context.env(), inputs, extent);
 }
 
 Value Body::run_once(kernel::Env env, std::span<const Input> inputs) const {
@@ -147,7 +150,6 @@ void Body::run_block(Block block) const {
 Operand Body::run_mapped(kernel::Env env, std::span<const Input> inputs,
                          const Extent& extent) const {
   const std::int64_t size = extent.used_size();
-  if (size > functions::max_array_cells) return Error::num;
   const auto step = static_cast<std::size_t>(std::clamp<std::int64_t>(size, 1, block_rows));
   std::vector<double> numbers(inputs.size() * step);
   std::vector<Tag> tags(numbers.size());
@@ -183,7 +185,7 @@ Operand convert(const functions::Context& context, const Function& helper, const
   if (array == nullptr) return context.apply(helper, values.value());
   if (holds_only(*array, helper.identity_tags)) return values;
   const Input input = {.array = array};
-  return Body(helper, context.registry).run(context.env(), {&input, 1});
+  return Body(helper, context.registry).run(context, {&input, 1});
 }
 
 }  // namespace filldown::eval

@@ -23,7 +23,7 @@ class Body {
   const Function& receiver() const { return part_count_ > 0 ? *parts_[0] : *function_; }
 
   // A value, or an array if an input is one.
-  Operand run(kernel::Env env, std::span<const Input> inputs) const;
+  Operand run(const functions::Context& context, std::span<const Input> inputs) const;
 
  private:
   Value run_once(kernel::Env env, std::span<const Input> inputs) const;

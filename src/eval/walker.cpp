@@ -67,9 +67,9 @@ Operand Walker::evaluate(NodeId id, Scope scope) {
     case NodeKind::array: {
       const std::span<const NodeId> elements = ast_.children(node);
       const int width = node.index;
-      return functions::make_array(node.child_count / width, width, [&](int row, int column) {
-        return leaf(ast_[elements[row * width + column]]).value();
-      });
+      return functions::make_array(
+          ast_.limits, node.child_count / width, width,
+          [&](int row, int column) { return leaf(ast_[elements[row * width + column]]).value(); });
     }
     default: return {};
   }
@@ -147,7 +147,7 @@ Operand Walker::call_lambda(NodeId lambda, std::shared_ptr<Frame> outer,
   if (arguments.size() > count) return Error::value;
   const auto frame = std::make_shared<Frame>();
   frame->height = height_over(outer.get(), arguments);
-  if (frame->height > max_nesting) return Error::num;
+  if (frame->height > ast_.limits.nesting) return Error::num;
   frame->outer = std::move(outer);
   frame->first = count > 0 ? children.front() : lambda;
   frame->end = lambda;

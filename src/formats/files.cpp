@@ -8,6 +8,7 @@
 #include "formats/ods/ods.hpp"
 #include "formats/source_file.hpp"
 #include "formats/xlsx/xlsx.hpp"
+#include "workbook/contents.hpp"
 #include "workbook/state.hpp"
 
 namespace filldown {
@@ -15,8 +16,6 @@ namespace formats {
 namespace {
 
 using namespace std::string_view_literals;
-
-constexpr std::uint64_t max_unpacked_bytes = std::uint64_t{4} << 30;
 
 /// Both .xls files and encrypted .xlsx files are OLE compound files. The latter have a stream named
 /// EncryptedPackage, whose directory entry is aligned, and so lies within one block.
@@ -35,7 +34,7 @@ Diagnostic describe_compound_file(const InputFile& file) {
 }
 
 OpenedFile open_package(const InputFile& file, workbook::Model& model) {
-  auto archive = ZipReader::open(file, max_unpacked_bytes);
+  auto archive = ZipReader::open(file, model.contents().limits.unpacked_bytes);
   if (!archive) return archive.diagnostic();
   if (archive->contains("content.xml") || archive->contains("META-INF/manifest.xml")) {
     return ods::open(std::move(*archive), model);
@@ -67,8 +66,8 @@ Failure write_atomically(const std::string& path, Write write) {
 }  // namespace
 }  // namespace formats
 
-Expected<Workbook> Workbook::open(const std::string& path) {
-  Workbook book;
+Expected<Workbook> Workbook::open(const std::string& path, const Limits& limits) {
+  Workbook book({}, limits);
   auto source = formats::open_file(path, book.state_->model);
   if (!source) return source.diagnostic();
   book.state_->source = std::move(*source);

@@ -38,9 +38,9 @@ Array Array::part(int row, int column, int height, int width) const {
   return {kernel::subrange(range_, row, column, height, width), owner_, rest_};
 }
 
-std::optional<Array> Array::filled() const {
+std::optional<Array> Array::filled(const Limits& limits) const {
   if (rest_.tag == Tag::blank || extent().used_size() == size()) return with_rest({});
-  if (size() > max_array_cells) return {};
+  if (size() > limits.array_cells) return {};
   ArrayBuilder builder({rows(), columns()});
   std::fill_n(builder.numbers(), size(), rest_.number);
   std::fill_n(builder.tags(), size(), rest_.tag);

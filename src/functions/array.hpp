@@ -6,11 +6,9 @@
 #include <optional>
 
 #include "base/columns.hpp"
+#include "filldown/limits.hpp"
 
 namespace filldown::functions {
-
-// A formula that would store a larger array gives #NUM!.
-inline constexpr std::int64_t max_array_cells = std::int64_t{1} << 24;
 
 // The size of an array, and of the part at its top left that is stored.
 struct Extent {
@@ -70,7 +68,7 @@ class Array {
   Array part(int row, int column, int height, int width) const;
   Array with_rest(Value rest) const { return {range_, owner_, rest}; }
   // The same values with a blank `rest`; nothing if they are too many to store.
-  std::optional<Array> filled() const;
+  std::optional<Array> filled(const Limits& limits) const;
   // For the bodies in kernels/, which take `rest` to be blank. Valid while a copy of this lives.
   const kernel::Range& range() const { return range_; }
 
@@ -83,7 +81,7 @@ class Array {
 // An array in the making. Every used cell must be set before `finish`.
 class ArrayBuilder {
  public:
-  // The used size must not pass `max_array_cells`.
+  // The used size must not pass `Limits::array_cells`.
   explicit ArrayBuilder(Extent extent);
 
   void set(int row, int column, Value value) {

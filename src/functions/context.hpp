@@ -16,6 +16,7 @@ namespace filldown::functions {
 // Borrows everything. For one thread.
 struct Context {
   const Registry& registry;
+  const Limits& limits;
   const Cells& cells;
   TextScope& texts;
   BufferPool& pool;

@@ -99,6 +99,9 @@ struct Lane {
   const Window* window = nullptr;
 };
 
+// What a host has defined: see functions/user_functions.hpp.
+struct UserBody;
+
 // A body's work on some rows.
 struct Block {
   kernel::Env env;
@@ -106,7 +109,8 @@ struct Block {
   int operand_count;
   int rows;
   double* numbers;
-  Tag* tags;  // Written only by bodies that return a Value.
+  Tag* tags;                       // Written only by bodies that return a Value.
+  const UserBody* user = nullptr;  // Set by `run_loop`.
 };
 
 // Runs a body over a block, whatever errors its operands hold. For a body that returns a Result,
@@ -124,7 +128,8 @@ inline constexpr int max_arguments = 255;
 inline constexpr int max_parts = 4;
 
 struct Function {
-  // The spreadsheet name; null for a helper, which only the engine calls.
+  // The spreadsheet name; null for a helper, which only the engine calls, and for a user function,
+  // which must not be taken for ours of the same name.
   const char* name = nullptr;
   // Other names for it, separated by spaces.
   const char* aliases = "";
@@ -142,6 +147,7 @@ struct Function {
   Returns returns = Returns::result;
   TagSet gives = TagSet::any;
   Loop loop = nullptr;
+  const UserBody* user = nullptr;
   // Whether the body is in kernels/. For a general function: whether the planner has a form for it.
   bool on_device = false;
   bool catches_errors = false;

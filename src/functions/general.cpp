@@ -59,7 +59,7 @@ Array Arguments::array_of(const Operand& operand) {
   if (is_union || operand.lambda() != nullptr) fail(Error::value);
   const Operand values = context_.values(operand, true);
   if (values.is_value()) return Array(values.value());
-  if (std::optional<Array> filled = values.array()->filled()) return *std::move(filled);
+  if (std::optional<Array> filled = values.array()->filled(limits())) return *std::move(filled);
   fail(Error::num);
   return Array(Value{});
 }

@@ -2,8 +2,8 @@
 //
 //   Operand transpose(Arguments& args) {
 //     const Array source = args.array(0);
-//     return make_array(source.columns(), source.rows(),
-//                       [&](int row, int column) { return source.at(column, row); });
+//     return args.make_array(source.columns(), source.rows(),
+//                            [&](int row, int column) { return source.at(column, row); });
 //   }
 //   general<transpose>("TRANSPOSE", {array("array")}, "Swaps rows and columns"),
 //
@@ -69,6 +69,12 @@ class Arguments {
   Value make_text(std::string_view text) const { return context_.texts.make(text); }
   std::string_view view(Value text) const { return context_.texts.view(text.number); }
 
+  template <class Element>
+  Operand make_array(std::int64_t rows, std::int64_t columns, Element element) const {
+    return functions::make_array(limits(), rows, columns, element);
+  }
+
+  const Limits& limits() const { return context_.limits; }
   const Context& context() const { return context_; }
   // The host's, or one that knows nothing.
   const Resolver& resolver() const;

@@ -10,7 +10,7 @@ Matrix Matrix::identity(int size) {
 
 Matrix Matrix::of_argument(Arguments& args, int index) {
   const Array cells = args.array(index);
-  if (cells.size() > max_array_cells) args.fail(Error::value);
+  if (cells.size() > args.limits().array_cells) args.fail(Error::value);
   if (args.failure()) return {1, 1};
   const bool takes_booleans = args.context().dialect().open_formula;
   Matrix matrix(cells.rows(), cells.columns());
@@ -42,8 +42,9 @@ Matrix Matrix::reshaped(int rows, int columns) const {
   return matrix;
 }
 
-Operand Matrix::to_array() const {
-  return make_array(rows_, columns_, [&](int row, int column) { return (*this)(row, column); });
+Operand Matrix::to_array(const Arguments& args) const {
+  return args.make_array(rows_, columns_,
+                         [&](int row, int column) { return (*this)(row, column); });
 }
 
 }  // namespace filldown::functions

@@ -28,7 +28,7 @@ class Matrix {
   Matrix transposed() const;
   // The same cells, row by row, in another shape.
   Matrix reshaped(int rows, int columns) const;
-  Operand to_array() const;
+  Operand to_array(const Arguments& args) const;
 
  private:
   std::size_t offset(int row, int column) const {

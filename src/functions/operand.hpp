@@ -116,9 +116,9 @@ class Operand {
 // The array of `element(row, column)`, which gives a Value or a number and is called row by row.
 // #CALC! if it would be empty, and #NUM! if too large.
 template <class Element>
-Operand make_array(std::int64_t rows, std::int64_t columns, Element element) {
+Operand make_array(const Limits& limits, std::int64_t rows, std::int64_t columns, Element element) {
   if (rows < 1 || columns < 1) return Error::calc;
-  if (rows > max_array_cells / columns) return Error::num;
+  if (rows > limits.array_cells / columns) return Error::num;
   ArrayBuilder builder({static_cast<int>(rows), static_cast<int>(columns)});
   builder.set_all([&](int row, int column) { return Operand(element(row, column)).value(); });
   return std::move(builder).finish();
@@ -127,7 +127,7 @@ Operand make_array(std::int64_t rows, std::int64_t columns, Element element) {
 // Maps `Value element(std::span<const Value>)` over operands that are values or arrays. Cells past
 // the used part of all arrays share one call, so `element` must depend on nothing else.
 template <class Element>
-Operand map_elements(std::span<const Operand> operands, Element element) {
+Operand map_elements(const Limits& limits, std::span<const Operand> operands, Element element) {
   Broadcast broadcast;
   std::vector<Value> values;
   values.reserve(operands.size());
@@ -137,7 +137,7 @@ Operand map_elements(std::span<const Operand> operands, Element element) {
   }
   if (broadcast.is_empty()) return element(std::span<const Value>(values));
   const Extent extent = broadcast.extent();
-  if (extent.used_size() > max_array_cells) return Error::num;
+  if (extent.used_size() > limits.array_cells) return Error::num;
   const Value rest =
       extent.used_size() < extent.size() ? element(std::span<const Value>(values)) : Value{};
   ArrayBuilder builder(extent);

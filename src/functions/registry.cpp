@@ -153,7 +153,7 @@ Value call_body(const Function& function, kernel::Env env, std::span<const Lane>
   }
   double number = 0;
   Tag tag = plain_tag(function);
-  if (function.loop({env, operands.data(), count, 1, &number, &tag})) {
+  if (run_loop(function, {env, operands.data(), count, 1, &number, &tag})) {
     return Value::of_error(failure_code(number));
   }
   return {number, tag};

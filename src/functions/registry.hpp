@@ -64,6 +64,12 @@ Tag plain_tag(const Function& function);
 // The error that a Loop left as a non-finite number.
 Error failure_code(double stored);
 
+// Call a loop through this, for that of a user function needs its row.
+inline bool run_loop(const Function& function, Block block) {
+  block.user = function.user;
+  return function.loop(block);
+}
+
 // Calls the body itself once, passing errors on. Lanes hold one row.
 Value call_body(const Function& function, kernel::Env env, std::span<const Lane> operands);
 

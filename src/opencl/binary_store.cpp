@@ -68,7 +68,7 @@ void replace_file(const std::string& path, std::string_view bytes) {
 struct Entry {
   std::string path;
   std::uint64_t bytes;
-  std::pair<std::time_t, long> used;
+  std::pair<time_t, long> used;
 };
 
 // A hash and ".bin", and then more if it is a draft that a dying process left behind.

@@ -8,6 +8,7 @@
 
 #include "base/text_space.hpp"
 #include "functions/registry.hpp"
+#include "functions/user_functions.hpp"
 #include "opencl/expression.hpp"
 #include "opencl/hash.hpp"
 
@@ -81,13 +82,14 @@ class Generator {
     for (int i = 0; i < std::ssize(stage_.steps); ++i) write_step(i);
     for (int i = 0; i < std::ssize(stage_.outputs); ++i) write_output(i);
 
-    const auto reached = library.reach("void steps(void) {\n" + per_row_ + "}\n");
+    const auto reached = library.reach(user_code() + "void steps(void) {\n" + per_row_ + "}\n");
     if (!reached) return reached.diagnostic();
     if (takes_env_) write_env(*reached);
 
     const std::string rest = parameters() + " {\n" + offsets() + once_ + rows() + "}\n";
-    kernel_.name = "stage_" + in_hex(hash_of(rest));
-    kernel_.text = "__kernel void " + kernel_.name + rest;
+    kernel_.has_user_code = !user_definitions_.empty();
+    kernel_.name = "stage_" + in_hex(hash_of(user_code() + rest));
+    kernel_.text = user_code() + "__kernel void " + kernel_.name + rest;
     return std::move(kernel_);
   }
 
@@ -145,12 +147,27 @@ class Generator {
 
   std::string call(const Step& step, const Expression& self) {
     const functions::Function& function = *step.function;
-    const std::string body = fmt::format("{}({})", function.body, arguments(step, self));
+    const std::string body = fmt::format("{}({})", entry_of(function), arguments(step, self));
     std::string text = returned(function, body, self.form).as(self.form);
     for (int i = static_cast<int>(step.operands.size()) - 1; i >= 0; --i) {
       if (functions::passes_error(function, i)) text = after(step.operands[i], text, self.form);
     }
     return text;
+  }
+
+  // The name to call. What a user function needs becomes part of the kernel's own text.
+  std::string_view entry_of(const functions::Function& function) {
+    if (function.user == nullptr) return function.body;
+    for (const std::string& text : function.user->definitions) {
+      if (std::ranges::count(user_definitions_, text) == 0) user_definitions_.push_back(text);
+    }
+    return function.user->entry;
+  }
+
+  std::string user_code() const {
+    std::string code;
+    for (const std::string_view text : user_definitions_) code.append(text).append("\n\n");
+    return code;
   }
 
   static Expression returned(const functions::Function& function, const std::string& body,
@@ -293,6 +310,7 @@ class Generator {
   Kernel kernel_;
   std::string once_;
   std::string per_row_;
+  std::vector<std::string_view> user_definitions_;
   bool takes_env_ = false;
 };
 

@@ -83,8 +83,11 @@ struct FrameLayout {
 struct Kernel {
   // Made from a hash of the text, so that kernels can share a program.
   std::string name;
-  // The kernel function alone. It depends on nothing but the stage's steps, outputs and dialect.
+  // The kernel function, after the user functions that it calls. It depends on nothing but the
+  // stage's steps, outputs and dialect.
   std::string text;
+  // Such a kernel shares no program, for its names could clash, and its build may well fail.
+  bool has_user_code = false;
   Shape shape = Shape::row_per_item;
   FrameLayout frame;
   std::vector<ArrayParameter> arrays;

@@ -43,6 +43,8 @@ class Library::Walk {
     return std::ranges::all_of(uses, [&](const Use& use) { return follow(use); });
   }
 
+  // Those that the code itself defines.
+  std::vector<std::string_view> own_names;
   std::vector<const Definition*> order;
   std::string problem;
 
@@ -52,7 +54,8 @@ class Library::Walk {
   bool follow(const Use& use) {
     const auto found = library_.by_name_.find(use.name);
     if (found == library_.by_name_.end()) {
-      if (!use.is_call || std::ranges::find(built_in, use.name) != built_in.end()) return true;
+      const auto is_in = [&](const auto& names) { return std::ranges::count(names, use.name) > 0; };
+      if (!use.is_call || is_in(built_in) || is_in(own_names)) return true;
       return fail("nothing defines " + path_to(use.name));
     }
     const Definition& definition = library_.definitions_[found->second];
@@ -95,17 +98,19 @@ class Library::Walk {
 };
 
 Library::Library(std::span<const SourceFile> files) {
-  for (const SourceFile& file : files) {
-    for (Definition& definition : find_definitions(file, problems_)) {
-      definitions_.push_back(std::move(definition));
-      for (const std::string_view name : definitions_.back().names) {
-        const auto [first, is_new] = by_name_.try_emplace(name, definitions_.size() - 1);
-        if (is_new) continue;
-        problems_.push_back(std::string(name) + " is defined in " +
-                            std::string(definitions_[first->second].file) + " and again in " +
-                            std::string(file.name));
-        clashes_.try_emplace(name, problems_.back());
-      }
+  for (const SourceFile& file : files) add(file);
+}
+
+void Library::add(const SourceFile& file) {
+  for (Definition& definition : find_definitions(file, problems_)) {
+    definitions_.push_back(std::move(definition));
+    for (const std::string_view name : definitions_.back().names) {
+      const auto [first, is_new] = by_name_.try_emplace(name, definitions_.size() - 1);
+      if (is_new) continue;
+      problems_.push_back(std::string(name) + " is defined in " +
+                          std::string(definitions_[first->second].file) + " and again in " +
+                          std::string(file.name));
+      clashes_.try_emplace(name, problems_.back());
     }
   }
 }
@@ -121,9 +126,34 @@ Expected<std::vector<const Definition*>> Library::reach(std::string_view code) c
   if (!problems.empty()) return Diagnostic{.message = problems.front()};
   Walk walk(*this);
   for (const Definition& kernel : kernels) {
+    walk.own_names.insert(walk.own_names.end(), kernel.names.begin(), kernel.names.end());
+  }
+  for (const Definition& kernel : kernels) {
     if (!walk.follow(kernel.uses)) return Diagnostic{.message = std::move(walk.problem)};
   }
   return std::move(walk.order);
+}
+
+Expected<std::vector<std::string>> Library::reach_for_user(
+    std::string_view entry, std::string_view source, std::span<const std::string> earlier) const {
+  Library extended = *this;
+  for (const std::string& text : earlier) extended.add({"an earlier user function", text});
+  extended.add({entry, source});
+  if (extended.problems_.size() > problems_.size()) {
+    return Diagnostic{.message = extended.problems_[problems_.size()]};
+  }
+  Walk walk(extended);
+  const Use call = {entry, true};
+  if (!walk.follow({&call, 1})) return Diagnostic{.message = std::move(walk.problem)};
+  std::vector<std::string> texts;
+  for (const Definition* definition : walk.order) {
+    const bool is_ours = definition < extended.definitions_.data() + definitions_.size();
+    if (!is_ours) texts.emplace_back(definition->text);
+  }
+  if (texts.empty() || walk.order.back()->file != entry) {
+    return Diagnostic{.message = "the source does not define " + std::string(entry)};
+  }
+  return texts;
 }
 
 Expected<std::string> Library::link(std::string_view kernels) const {

@@ -22,9 +22,15 @@ class Library {
   // end.
   static const Library& embedded();
 
-  // What `code` needs, each once and after all that it needs in turn. The diagnostic names a call
-  // that nothing defines, a name that is defined twice, or the functions of a recursion.
+  // What `code` needs and does not define, each once and after all that it needs in turn. The
+  // diagnostic names a call that nothing defines, a name that is defined twice, or the functions of
+  // a recursion.
   Expected<std::vector<const Definition*>> reach(std::string_view code) const;
+
+  // The text of what `entry` needs from a user's `source`, and from the `earlier` definitions of
+  // users, in the same order. It ends with `entry`.
+  Expected<std::vector<std::string>> reach_for_user(std::string_view entry, std::string_view source,
+                                                    std::span<const std::string> earlier) const;
 
   // A whole program. `kernels` holds any number of them.
   Expected<std::string> link(std::string_view kernels) const;
@@ -35,6 +41,8 @@ class Library {
 
  private:
   class Walk;
+
+  void add(const SourceFile& file);
 
   std::vector<Definition> definitions_;
   std::unordered_map<std::string_view, std::size_t> by_name_;

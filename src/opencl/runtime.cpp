@@ -118,6 +118,7 @@ struct Runtime::State {
   void prepare(std::span<Candidate* const> candidates) {
     std::vector<Wanted> wanted;
     for (const Candidate* candidate : candidates) {
+      if (candidate->kernel().has_user_code) continue;
       wanted.push_back({candidate->executable.get(), candidate->kernel().text});
     }
     programs.build_together(std::move(wanted), device);

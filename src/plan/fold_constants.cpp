@@ -33,7 +33,8 @@ NodeId fold_call(Graph& graph, const functions::Function& function, const Operan
 NodeId fold(Graph& graph, Node node) {
   const Operands& operands = node.operands;
   if (const auto* call = node.as<op::Call>()) {
-    if (std::ranges::all_of(operands, [&](NodeId id) { return is_constant(graph[id]); })) {
+    if (!call->function->is_volatile &&
+        std::ranges::all_of(operands, [&](NodeId id) { return is_constant(graph[id]); })) {
       return fold_call(graph, *call->function, operands);
     }
   } else if (node.as<op::Select>() != nullptr) {

@@ -40,7 +40,8 @@ struct Inference {
     for (int i = 0; i < std::ssize(operands); ++i) {
       if (passes_error(*op.function, i)) type = type | (graph[operands[i]].type & TagSet::error);
     }
-    return {type};
+    // Our own volatile functions get what varies as operands.
+    return {type, !(op.function->is_volatile && op.function->user != nullptr)};
   }
 
   Facts operator()(const op::Select& /*op*/) const {

@@ -25,6 +25,10 @@ std::size_t hash_of(const Node& node) {
 Graph merge_common(const Graph& graph) {
   std::unordered_multimap<std::size_t, NodeId> known;
   return rewrite(graph, [&](Graph& out, Node node) {
+    const auto* call = node.as<op::Call>();
+    if (call != nullptr && call->function->is_volatile && call->function->user != nullptr) {
+      return unchanged(out, std::move(node));
+    }
     const std::size_t hash = hash_of(node);
     for (auto [entry, end] = known.equal_range(hash); entry != end; ++entry) {
       const Node& other = out[entry->second];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@ struct CompileOptions;
 namespace filldown::functions {
 struct Function;
 class Registry;
+class UserFunctions;
 }  // namespace filldown::functions
 
 namespace filldown::syntax {
@@ -66,7 +68,10 @@ struct Ast {
   NodeId root = 0;
 
   const functions::Registry* registry = nullptr;
+  // Keeps alive the rows of the user functions that it calls.
+  std::vector<std::shared_ptr<const functions::Function>> user_functions;
   Dialect dialect;
+  Limits limits;
   bool is_array_formula = false;
   bool is_volatile = false;
   // The references whose cells may be read: see Formula::references.
@@ -82,7 +87,8 @@ struct Ast {
 // Checks a token array and builds its tree. Where the dialect snaps a sum to zero, + and - become
 // the helpers `add_snapped` and `subtract_snapped`.
 Expected<Ast> build_ast(std::span<const Token> tokens, const CompileOptions& options,
-                        const functions::Registry& registry);
+                        const functions::Registry& registry,
+                        const functions::UserFunctions* user_functions = nullptr);
 
 // A subtree as A1 text, as the cell `own` would show it. For explanations only: variables appear
 // by name, without their definitions, and sheets by number.

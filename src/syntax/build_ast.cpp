@@ -1,15 +1,16 @@
 // Tokens to a tree. The formula is built first, and then each definition that it reaches, so that
 // neither nesting nor chains of names cost stack.
 
+#include <algorithm>
 #include <list>
 #include <map>
 
 #include "filldown/engine.hpp"
 #include "functions/registry.hpp"
+#include "functions/user_functions.hpp"
 #include "syntax/ast.hpp"
 #include "syntax/ast_writer.hpp"
 #include "syntax/dependency_order.hpp"
-#include "syntax/limits.hpp"
 #include "syntax/references.hpp"
 #include "syntax/scope.hpp"
 #include "syntax/spelling.hpp"
@@ -36,7 +37,7 @@ struct Source {
 
 // A token whose operands are being built.
 struct Frame {
-  enum class Form : std::uint8_t { transparent, array, call, apply, let, lambda };
+  enum class Form : std::uint8_t { transparent, array, call, bare_if, apply, let, lambda };
 
   Form form = Form::transparent;
   std::int32_t token = 0;
@@ -62,14 +63,19 @@ std::string arity_of(const Function& function) {
 // Members that return a bool return false once they have set `diagnostic_`.
 class Builder {
  public:
-  Builder(const CompileOptions& options, const functions::Registry& registry)
-      : options_(options), registry_(registry) {}
+  Builder(const CompileOptions& options, const functions::Registry& registry,
+          const functions::UserFunctions* user_functions)
+      : options_(options), registry_(registry), user_functions_(user_functions) {}
 
   Expected<Ast> build(std::span<const Token> tokens) && {
-    auto tree = TokenTree::of(tokens);
+    auto tree = TokenTree::of(tokens, options_.limits);
     if (!tree) return tree.diagnostic();
-    token_count_ = tokens.size();
+    token_count_ = std::ssize(tokens);
     out_.ast().dialect = options_.dialect;
+    out_.ast().limits = options_.limits;
+    // Arrays are indexed by int.
+    out_.ast().limits.array_cells =
+        std::clamp<std::int64_t>(options_.limits.array_cells, 2, 1 << 30);
     sources_.push_back({.sheet = options_.cell.sheet, .tree = *std::move(tree)});
     for (Source& source : sources_) {  // Building one may append others.
       source_ = &source;
@@ -164,6 +170,10 @@ class Builder {
       case Form::transparent:
       case Form::let: break;
       case Form::call: out_.call(*frame.function, count); break;
+      case Form::bare_if:
+        out_.constant(Value::of_boolean(true));
+        out_.call(*frame.function, count + 1);
+        break;
       case Form::apply: out_.apply(count); break;
       case Form::lambda: out_.lambda(count); break;
       case Form::array: out_.array(std::get<ArrayConstant>(tree()[token_].item)); break;
@@ -218,12 +228,15 @@ class Builder {
                                    : refuse(Cause::argument_count, "LAMBDA needs a body");
       }
       if (options_.dialect.open_formula && call.arguments == 1 && is_keyword(name, "IF")) {
-        return open(Form::call, &registry_.body("to_logical"));
+        return open(Form::bare_if, registry_.find("IF"));
       }
       if (const Function* function = find_function(name)) {
         if (functions::accepts(*function, call.arguments)) return open(Form::call, function);
-        return refuse(Cause::argument_count, upper_case(name) + " takes " + arity_of(*function) +
-                                                 ", not " + std::to_string(call.arguments));
+        // A variable may share a function's name, as `b` does.
+        if (!scope_.find(name)) {
+          return refuse(Cause::argument_count, upper_case(name) + " takes " + arity_of(*function) +
+                                                   ", not " + std::to_string(call.arguments));
+        }
       }
     }
     open(Form::apply);
@@ -257,8 +270,11 @@ class Builder {
     return table ? push_table(*table, part) : visit(Error::ref);
   }
 
-  const Function* find_function(std::string_view name) const {
-    return registry_.find(upper_case(name));
+  // The host's come first, so that a function which a later release adds changes nothing for it.
+  const Function* find_function(std::string_view name) {
+    const std::string key = upper_case(name);
+    auto own = user_functions_ != nullptr ? user_functions_->find(key) : nullptr;
+    return own ? out_.ast().user_functions.emplace_back(std::move(own)).get() : registry_.find(key);
   }
 
   std::optional<Table> find_table(std::string_view name) const {
@@ -306,10 +322,11 @@ class Builder {
       if (!tokens) return {};
       source = &sources_.emplace_back(Source{std::string(name), sheet, position()});
       if (*tokens) source->owned_tokens = *std::move(*tokens);
-      token_count_ += source->owned_tokens.size();
-      auto checked = !*tokens                    ? tokens->diagnostic()
-                     : token_count_ > max_tokens ? too_many_tokens(0)
-                                                 : TokenTree::of(source->owned_tokens);
+      token_count_ += std::ssize(source->owned_tokens);
+      const Limits& limits = options_.limits;
+      auto checked = !*tokens                       ? tokens->diagnostic()
+                     : token_count_ > limits.tokens ? too_many_tokens(limits)
+                                                    : TokenTree::of(source->owned_tokens, limits);
       if (!checked) {
         source_ = source;
         return refuse(checked.diagnostic().cause, checked.diagnostic().message);
@@ -332,11 +349,12 @@ class Builder {
 
   const CompileOptions& options_;
   const functions::Registry& registry_;
+  const functions::UserFunctions* user_functions_;
   Diagnostic diagnostic_;
 
   std::list<Source> sources_;
   std::map<std::pair<std::string, std::int32_t>, Source*> defined_;
-  std::size_t token_count_ = 0;
+  std::int64_t token_count_ = 0;
 
   Source* source_ = nullptr;
   std::int32_t token_ = 0;
@@ -348,11 +366,12 @@ class Builder {
 }  // namespace
 
 Expected<Ast> build_ast(std::span<const Token> tokens, const CompileOptions& options,
-                        const functions::Registry& registry) {
+                        const functions::Registry& registry,
+                        const functions::UserFunctions* user_functions) {
   if (!is_valid({.top = {options.cell.row}, .left = {options.cell.column}})) {
     return Diagnostic{.message = "the formula's cell is outside the sheet"};
   }
-  return Builder(options, registry).build(tokens);
+  return Builder(options, registry, user_functions).build(tokens);
 }
 
 }  // namespace filldown::syntax

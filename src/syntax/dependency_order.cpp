@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "syntax/limits.hpp"
 #include "syntax/token_tree.hpp"
 
 namespace filldown::syntax {
@@ -50,7 +49,7 @@ Expected<std::vector<NodeId>> dependency_order(const Ast& ast,
     if (depths[first] == unseen) enter(first);
     while (!path.empty()) {
       Step& step = path.back();
-      if (step.depth > max_depth) return too_deep(positions[step.node]);
+      if (step.depth > ast.limits.nesting) return too_deep(ast.limits, positions[step.node]);
       if (step.unvisited.empty()) {
         depths[step.node] = step.depth;
         order.push_back(step.node);

@@ -9,7 +9,7 @@
 namespace filldown::syntax {
 
 // Every node after its operands and its definition; a lambda needs neither until it is called.
-// Refuses a cycle, and a path longer than `max_depth`, at the node's entry in `positions`.
+// Refuses a cycle, and a path past `Limits::nesting`, at the node's entry in `positions`.
 Expected<std::vector<NodeId>> dependency_order(const Ast& ast,
                                                std::span<const std::size_t> positions);
 

@@ -3,7 +3,6 @@
 #include <array>
 #include <memory_resource>
 
-#include "syntax/limits.hpp"
 #include "syntax/scanner.hpp"
 
 namespace filldown::syntax {
@@ -276,11 +275,10 @@ bool Scanner::expected(std::string_view wanted) {
 namespace filldown {
 
 Expected<Tokens> parse(std::string_view text, const ParseOptions& options) {
-  if (text.size() > syntax::max_formula_bytes) {
-    return Diagnostic{
-        Diagnostic::Cause::limit,
-        "the formula is longer than " + std::to_string(syntax::max_formula_bytes) + " bytes",
-        syntax::max_formula_bytes};
+  if (const std::int64_t most = options.limits.formula_bytes; std::ssize(text) > most) {
+    return Diagnostic{Diagnostic::Cause::limit,
+                      "the formula is longer than " + std::to_string(most) + " bytes",
+                      static_cast<std::size_t>(most)};
   }
   const Cell cell = options.cell;
   if (cell.row < 0 || cell.row >= max_rows || cell.column < 0 || cell.column >= max_columns) {

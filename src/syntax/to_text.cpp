@@ -35,7 +35,7 @@ std::string sheets_text(const Reference& reference) {
 }
 
 std::optional<Operator> operator_of(const Ast& ast, const Node& node) {
-  if (node.kind != NodeKind::call) return {};
+  if (node.kind != NodeKind::call || node.function->user != nullptr) return {};
   if (node.function->name == nullptr) {
     return node.function->body == "add_snapped" ? Operator::add : Operator::subtract;
   }
@@ -78,7 +78,9 @@ class Printer {
     const Node& node = ast_[id];
     const auto children = ast_.children(node);
     switch (node.kind) {
-      case NodeKind::call: return print_call(node.function->name, children);
+      case NodeKind::call:
+        return print_call(
+            node.function->user != nullptr ? node.function->body : node.function->name, children);
       case NodeKind::lambda: return print_call("LAMBDA", children);
       case NodeKind::apply:
         print(children[0], spelling_of(Operator::spill).precedence);

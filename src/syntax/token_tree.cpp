@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "syntax/limits.hpp"
 #include "syntax/spelling.hpp"
 
 namespace filldown::syntax {
@@ -65,9 +64,9 @@ const char* misfit(const Token& parent, const Token& operand) {
 
 }  // namespace
 
-Expected<TokenTree> TokenTree::of(std::span<const Token> tokens) {
+Expected<TokenTree> TokenTree::of(std::span<const Token> tokens, const Limits& limits) {
   if (tokens.empty()) return Diagnostic{.message = "the formula is empty"};
-  if (tokens.size() > max_tokens) return too_many_tokens(0);
+  if (std::ssize(tokens) > limits.tokens) return too_many_tokens(limits);
   TokenTree tree(tokens);
   const auto malformed = [&](std::string message, std::int32_t index) {
     return Diagnostic{.message = std::move(message), .position = tree.position(index)};
@@ -95,7 +94,7 @@ Expected<TokenTree> TokenTree::of(std::span<const Token> tokens) {
       depth = std::max(depth, operand.depth);
       start = tree.starts_[operand.root];
     }
-    if (depth == max_depth) return too_deep(tree.position(i));
+    if (depth >= limits.nesting) return too_deep(limits, tree.position(i));
     tree.starts_.push_back(start);
     stack.push_back({i, depth + 1});
   }
@@ -126,15 +125,15 @@ bool is_valid(const Reference& reference) {
          fits(reference.left, max_columns) && fits(reference.right, max_columns);
 }
 
-Diagnostic too_deep(std::size_t position) {
+Diagnostic too_deep(const Limits& limits, std::size_t position) {
   return {Diagnostic::Cause::limit,
-          "the formula is more than " + std::to_string(max_depth) + " operations deep", position};
+          "the formula is more than " + std::to_string(limits.nesting) + " operations deep",
+          position};
 }
 
-Diagnostic too_many_tokens(std::size_t position) {
+Diagnostic too_many_tokens(const Limits& limits) {
   return {Diagnostic::Cause::limit,
-          "the formula and its names have more than " + std::to_string(max_tokens) + " tokens",
-          position};
+          "the formula and its names have more than " + std::to_string(limits.tokens) + " tokens"};
 }
 
 }  // namespace filldown::syntax

@@ -14,7 +14,7 @@ namespace filldown::syntax {
 class TokenTree {
  public:
   // Borrows the tokens. Trusts nothing in them, but does not look names up.
-  static Expected<TokenTree> of(std::span<const Token> tokens);
+  static Expected<TokenTree> of(std::span<const Token> tokens, const Limits& limits);
 
   std::int32_t root() const { return static_cast<std::int32_t>(tokens_.size()) - 1; }
   const Token& operator[](std::int32_t index) const { return tokens_[index]; }
@@ -33,7 +33,7 @@ class TokenTree {
 // Whether its sheets are in order, and every coordinate lies on a sheet for some cell.
 bool is_valid(const Reference& reference);
 
-Diagnostic too_deep(std::size_t position);
-Diagnostic too_many_tokens(std::size_t position);
+Diagnostic too_deep(const Limits& limits, std::size_t position);
+Diagnostic too_many_tokens(const Limits& limits);
 
 }  // namespace filldown::syntax

@@ -90,7 +90,8 @@ std::optional<Expected<Tokens>> Catalog::find_name(std::string_view name,
   if (found == names_.end()) return {};
 
   const FormulaText& definition = found->second.definition;
-  Expected<Tokens> tokens = parse(definition.text, {found->second.base, definition.notation, this});
+  Expected<Tokens> tokens =
+      parse(definition.text, {found->second.base, definition.notation, this, limits_});
   if (tokens && definition.notation == Notation::a1) unwrap_references(*tokens);
   return tokens;
 }

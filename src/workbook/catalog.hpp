@@ -19,7 +19,7 @@ namespace filldown::workbook {
 class Catalog final : public Resolver {
  public:
   /// Borrows `formulas` for life.
-  explicit Catalog(const Formulas& formulas) : formulas_(formulas) {}
+  Catalog(const Formulas& formulas, const Limits& limits) : formulas_(formulas), limits_(limits) {}
 
   std::int32_t add_sheet(std::string name);
   void add_name(DefinedName name);
@@ -43,6 +43,7 @@ class Catalog final : public Resolver {
 
  private:
   const Formulas& formulas_;
+  const Limits& limits_;
   std::vector<std::string> sheet_names_;
   // Keys are in lower case.
   std::map<std::string, std::int32_t> sheets_;

@@ -22,7 +22,8 @@ Expected<Tokens> parse_formula(const Contents& contents, FormulaId id, std::int3
   }
   const Definition& definition = contents.formulas[id];
   const Cell cell{sheet, definition.origin.row, definition.origin.column};
-  return parse(contents.formulas.text(id, cell), {cell, definition.notation, &contents.catalog});
+  return parse(contents.formulas.text(id, cell),
+               {cell, definition.notation, &contents.catalog, contents.limits});
 }
 
 const Expected<Formula>& Compiler::compile(const Engine& engine, Contents& contents, FormulaId id,
@@ -38,8 +39,8 @@ const Expected<Formula>& Compiler::compile(const Engine& engine, Contents& conte
   }
   contents.formulas[id].is_subtotal = std::ranges::any_of(*tokens, is_subtotal_call);
   if (last_tokens_.empty() || context != last_context_ || *tokens != last_tokens_) {
-    compiled_.push_back(
-        engine.compile(*tokens, {contents.dialect, array, &contents.catalog, cell}));
+    compiled_.push_back(engine.compile(
+        *tokens, {contents.dialect, array, &contents.catalog, cell, contents.limits}));
     last_tokens_ = std::move(*tokens);
     last_context_ = context;
   }

@@ -38,12 +38,13 @@ struct Changes {
 
 struct Contents {
   Dialect dialect;
+  Limits limits;
   Iteration iteration;
   std::vector<std::string> caveats;
   Texts texts;
   Grid grid;
   Formulas formulas;
-  Catalog catalog{formulas};
+  Catalog catalog{formulas, limits};
 
   CellSet edited;
   /// The dynamic array formulas whose areas have changed, with the areas that were loaded.

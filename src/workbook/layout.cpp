@@ -7,9 +7,6 @@
 namespace filldown::workbook {
 namespace {
 
-/// A few bytes of a file can ask for an array formula the size of a sheet.
-constexpr std::int64_t max_array_cells = std::int64_t{1} << 24;
-
 class GroupFinder {
  public:
   GroupFinder(Contents& contents, const Engine& engine, Compiler& compiler)
@@ -43,9 +40,10 @@ class GroupFinder {
     if (run.part == Part::plain) return add_to_column({area, area, &*formula, run.part});
     for_each_cell(area, [&](Cell anchor) {
       const Area filled = contents_.formulas.filled_area(anchor);
-      if (cell_count(filled) > max_array_cells) {
+      // A few bytes of a file can ask for an array formula the size of a sheet.
+      if (cell_count(filled) > contents_.limits.array_cells) {
         return warn(area_of(anchor), "an array formula may fill at most " +
-                                         std::to_string(max_array_cells) + " cells");
+                                         std::to_string(contents_.limits.array_cells) + " cells");
       }
       add_to_column({area_of(anchor), filled, &*formula, run.part});
     });

@@ -79,8 +79,10 @@ Calculator& calculator_of(Workbook::State& state) {
 Workbook::State::State() = default;
 Workbook::State::~State() = default;
 
-Workbook::Workbook(const Dialect& dialect) : state_(std::make_unique<State>()) {
+Workbook::Workbook(const Dialect& dialect, const Limits& limits)
+    : state_(std::make_unique<State>()) {
   state_->model.set_dialect(dialect);
+  state_->model.contents().limits = limits;
 }
 Workbook::Workbook(Workbook&&) noexcept = default;
 Workbook& Workbook::operator=(Workbook&&) noexcept = default;
@@ -146,7 +148,8 @@ std::optional<Diagnostic> Workbook::set_value(Cell cell, const CellValue& value)
 std::optional<Diagnostic> Workbook::set_formula(Cell cell, std::string_view text, bool spills) {
   Model& model = state_->model;
   if (auto problem = check_bounds(cell, model)) return problem;
-  const Expected<Tokens> tokens = parse(text, {cell, Notation::a1, &model.resolver()});
+  const Expected<Tokens> tokens =
+      parse(text, {cell, Notation::a1, &model.resolver(), model.contents().limits});
   if (!tokens) return tokens.diagnostic();
   if (auto problem = clear_for_edit(model.contents(), cell)) return problem;
   model.contents().formulas.place(area_of(cell), model.define_formula(cell, text, Notation::a1),

@@ -1,5 +1,6 @@
 """What is written: only results and edits change, and a file appears whole or not at all."""
 
+import html
 import resource
 import zipfile
 
@@ -131,7 +132,7 @@ class Edits(ProgramTest):
         self.write_rows("")
         self.recalc(*(f"--set=A{row}=={typed}" for row, typed in enumerate(spellings, 1)))
         for saved in spellings.values():
-            self.assertIn(f"<f>{saved.replace('&', '&amp;')}</f>", self.saved_rows())
+            self.assertIn(f"<f>{saved}</f>", html.unescape(self.saved_rows()))
 
     def test_an_error_saved_as_a_rich_value_is_read_and_kept(self):
         cell = '<c t="e" vm="1"><v>#VALUE!</v></c>'

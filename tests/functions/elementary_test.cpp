@@ -158,7 +158,7 @@ TEST_F(Elementary, BesselFunctionsHaveFourteenDigits) {
     expect_near(kernel::bessel_j(x, n), std::cyl_bessel_jl(n, x), waves);
     expect_near(kernel::bessel_y(x, n), std::cyl_neumannl(n, x), waves);
     expect_near(kernel::bessel_i(x, n), std::cyl_bessel_il(n, x), 0);
-    expect_near(kernel::bessel_k(x, n), std::cyl_bessel_kl(n, x), 0);
+    expect_near(kernel::bessel_k({}, x, n), std::cyl_bessel_kl(n, x), 0);
   }
 }
 

@@ -9,7 +9,7 @@ namespace {
 TEST(SharedProgram, AKernelThatFailsDoesNotTakeTheOthersWithIt) {
   Device device;
   ASSERT_FALSE(device.open(find_devices().at(0)));
-  ProgramCache programs("", 8);
+  ProgramCache programs({"", "programs", 0}, 8);
   const std::vector<std::string> texts = {"__kernel void k0(__global int* p) { *p = 1; }\n",
                                           "__kernel void k1(__global int* p) { *p = nothing; }\n",
                                           "__kernel void k2(__global int* p) { *p = 2; }\n"};

@@ -8,7 +8,6 @@
 #include "filldown/engine.hpp"
 #include "functions/registry.hpp"
 #include "syntax/book.hpp"
-#include "syntax/limits.hpp"
 #include "syntax/references.hpp"
 
 namespace filldown::syntax {
@@ -243,7 +242,7 @@ TEST_F(BuildAst, AcceptsExcelsLongestSumAndRefusesDeeperTrees) {
   const std::string sum = "1" + repeated("+1", 4095);
   const Ast ast = *build(sum);
   EXPECT_EQ(show(ast, ast.root), sum);
-  EXPECT_EQ(build(repeated("-", max_depth) + "1").diagnostic().cause, Cause::limit);
+  EXPECT_EQ(build(repeated("-", Limits{}.nesting) + "1").diagnostic().cause, Cause::limit);
   book.names["LONG"] = sum;
   EXPECT_EQ(build("long+" + sum).diagnostic().cause, Cause::limit);
 }

@@ -4,7 +4,6 @@
 
 #include "syntax/ast.hpp"
 #include "syntax/book.hpp"
-#include "syntax/limits.hpp"
 
 namespace filldown::syntax {
 namespace {
@@ -218,9 +217,9 @@ TEST(Parse, RefusesOtherWorkbooksAsUnsupported) {
 }
 
 TEST(Parse, TakesAnyNestingUpToTheLimitOnLength) {
-  const int depth = max_formula_bytes / 2 - 1;
+  const int depth = Limits{}.formula_bytes / 2 - 1;
   EXPECT_EQ(read(repeated("(", depth) + "1" + repeated(")", depth))->size(), depth + 1U);
-  EXPECT_EQ(read(repeated("1", max_formula_bytes + 1)).diagnostic().cause, Cause::limit);
+  EXPECT_EQ(read(repeated("1", Limits{}.formula_bytes + 1)).diagnostic().cause, Cause::limit);
 }
 
 }  // namespace

@@ -112,8 +112,8 @@ Operand total(Arguments& args, std::string_view function) {
   std::vector<Value> values = chosen_values(args, !function.starts_with("COUNT"));
   // Blanks count for nothing, and keep a lone value from being converted.
   values.resize(std::max<std::size_t>(values.size(), 2));
-  return args.call(function,
-                   {make_array(std::ssize(values), 1, [&](int row, int) { return values[row]; })});
+  return args.call(function, {args.make_array(std::ssize(values), 1,
+                                              [&](int row, int) { return values[row]; })});
 }
 
 Operand get(Arguments& args) {

@@ -19,7 +19,7 @@ namespace {
 void append_numbers(Arguments& args, int index, std::vector<double>& found) {
   const kernel::Env env = args.context().texts.env();
   for (const Array& part : args.arrays(index)) {
-    const std::optional<Array> cells = part.filled();
+    const std::optional<Array> cells = part.filled(args.limits());
     if (!cells) return args.fail(Error::num);
     cells->for_each_used([&](Value x) {
       if (x.tag == Tag::error) args.fail(x.error());
@@ -78,7 +78,7 @@ Operand dialect_mode(Arguments& args) {
 
 Operand all_modes(Arguments& args) {
   const std::vector<double> found = modes(args);
-  return make_array(std::ssize(found), 1, [&](int row, int /*column*/) { return found[row]; });
+  return args.make_array(std::ssize(found), 1, [&](int row, int /*column*/) { return found[row]; });
 }
 
 Operand trimmed_mean(Arguments& args) {
@@ -104,7 +104,7 @@ Operand frequency(Arguments& args) {
   std::vector<int> tally(edges.size() + 1);
   for (const double x : data) ++tally[bin_of(x)];
   // Of equal bins, the first takes all.
-  return make_array(std::ssize(tally), 1, [&](int row, int /*column*/) {
+  return args.make_array(std::ssize(tally), 1, [&](int row, int /*column*/) {
     return row < std::ssize(bins) ? std::exchange(tally[bin_of(bins[row])], 0) : tally.back();
   });
 }

@@ -45,7 +45,7 @@ class Source {
 template <class Element>
 Operand gather(Arguments& args, int rows, int columns, Element element) {
   if (args.failure()) return {};
-  return make_array(rows, columns, [&](int row, int column) {
+  return args.make_array(rows, columns, [&](int row, int column) {
     if (args.failure()) return Value{};
     const Operand given = element(row, column);
     const Value value = args.element_of(given);
@@ -120,7 +120,7 @@ class Accumulation {
 
 Operand reduce(Arguments& args) {
   Accumulation total(args);
-  if (std::int64_t{total.source.rows()} * total.source.columns() > max_array_cells)
+  if (std::int64_t{total.source.rows()} * total.source.columns() > args.limits().array_cells)
     return Error::num;
   Operand result;
   for (int row = 0; row < total.source.rows() && !args.failure(); ++row) {

@@ -13,7 +13,7 @@ Operand product(Arguments& args) {
   const Matrix b = Matrix::of_argument(args, 1);
   if (a.columns() != b.rows()) return Error::value;
   const double cells = static_cast<double>(a.rows()) * b.columns();
-  if (cells > max_array_cells || cells * a.columns() > max_matrix_work) return Error::num;
+  if (cells > args.limits().array_cells || cells * a.columns() > max_matrix_work) return Error::num;
   Matrix result(a.rows(), b.columns());
   for (int row = 0; row < a.rows(); ++row) {
     for (int k = 0; k < a.columns(); ++k) {
@@ -22,7 +22,7 @@ Operand product(Arguments& args) {
       }
     }
   }
-  return result.to_array();
+  return result.to_array(args);
 }
 
 // Gaussian elimination with partial pivoting: makes `a` upper triangular, does the same to the rows
@@ -75,13 +75,13 @@ Operand inverse(Arguments& args) {
     }
     for (int j = 0; j < size; ++j) b(row, j) /= a(row, row);
   }
-  return b.to_array();
+  return b.to_array(args);
 }
 
 Operand unit(Arguments& args) {
   const int size = args.integer(0);
   if (size < 1) return Error::value;
-  return make_array(size, size, [](int row, int column) { return row == column ? 1 : 0; });
+  return args.make_array(size, size, [](int row, int column) { return row == column ? 1 : 0; });
 }
 
 constexpr Function rows[] = {

@@ -18,7 +18,7 @@ Operand random_array(Arguments& args) {
   if (whole && (low != kernel::trunc(low) || high != kernel::trunc(high))) return Error::value;
   // One draw for this cell keys the numbers of all elements.
   const double stream = args.call("RAND", {}).value().number;
-  return make_array(height, width, [&](int row, int column) {
+  return args.make_array(height, width, [&](int row, int column) {
     if (whole) return kernel::random_between(low, high, stream, row, column).number;
     return low + (high - low) * kernel::random_unit(stream, row, column);
   });

@@ -91,13 +91,14 @@ Area area_or_own(Arguments& args) {
 Operand row_numbers(Arguments& args) {
   const Area area = area_or_own(args);
   if (area.rows == 1 || !args.as_array()) return area.row + 1;
-  return make_array(area.rows, 1, [&](int row, int) { return area.row + row + 1; });
+  return args.make_array(area.rows, 1, [&](int row, int) { return area.row + row + 1; });
 }
 
 Operand column_numbers(Arguments& args) {
   const Area area = area_or_own(args);
   if (area.columns == 1 || !args.as_array()) return area.column + 1;
-  return make_array(1, area.columns, [&](int, int column) { return area.column + column + 1; });
+  return args.make_array(1, area.columns,
+                         [&](int, int column) { return area.column + column + 1; });
 }
 
 // The size of a reference or an array, without reading it.

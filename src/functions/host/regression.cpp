@@ -46,7 +46,7 @@ Data read_data(Arguments& args, bool takes_logarithms) {
       args.fail(Error::ref);
     }
     const double variables = layout == Layout::in_rows ? x.columns() : x.rows();
-    if (variables * variables > max_array_cells ||
+    if (variables * variables > args.limits().array_cells ||
         variables * x.rows() * x.columns() > max_matrix_work) {
       args.fail(Error::num);
     }
@@ -164,17 +164,18 @@ Operand estimate(Arguments& args, bool exponential) {
       {explained / fit.rank / fit.variance(), static_cast<double>(fit.freedom)},
       {explained, fit.residual}};
 
-  return make_array(with_statistics ? 5 : 1, variables + 1, [&](int row, int column) -> Operand {
-    // The last variable comes first, and the intercept last.
-    const int variable = variables - 1 - column;
-    if (row == 0) {
-      const double coefficient = variable >= 0 ? fit.slopes[variable] : fit.intercept;
-      return exponential ? kernel::exp_of(coefficient) : coefficient;
-    }
-    if (row > 1) return column < 2 ? Operand(statistics[row - 2][column]) : Error::na;
-    if (variable >= 0) return fit.slope_error(variable);
-    return has_intercept ? Operand(fit.intercept_error()) : Error::na;
-  });
+  return args.make_array(
+      with_statistics ? 5 : 1, variables + 1, [&](int row, int column) -> Operand {
+        // The last variable comes first, and the intercept last.
+        const int variable = variables - 1 - column;
+        if (row == 0) {
+          const double coefficient = variable >= 0 ? fit.slopes[variable] : fit.intercept;
+          return exponential ? kernel::exp_of(coefficient) : coefficient;
+        }
+        if (row > 1) return column < 2 ? Operand(statistics[row - 2][column]) : Error::na;
+        if (variable >= 0) return fit.slope_error(variable);
+        return has_intercept ? Operand(fit.intercept_error()) : Error::na;
+      });
 }
 
 Operand predict(Arguments& args, bool exponential) {
@@ -188,7 +189,7 @@ Operand predict(Arguments& args, bool exponential) {
 
   const int rows = data.layout == Layout::in_columns ? 1 : given.rows();
   const int columns = data.layout == Layout::in_rows ? 1 : given.columns();
-  return make_array(rows, columns, [&](int row, int column) {
+  return args.make_array(rows, columns, [&](int row, int column) {
     double y = fit.intercept;
     for (int j = 0; j < x.rows(); ++j) y += fit.slopes[j] * x(j, row * columns + column);
     return exponential ? kernel::exp_of(y) : y;

@@ -110,15 +110,16 @@ Operand regex_extract(Arguments& args) {
   Matches matches(args.context().env(), text, pattern, any_case >= 1);
   if (!matches.next()) return matches.has_failed() ? Error::value : Error::na;
   if (mode == groups && matches.group_count() > 0) {
-    return make_array(1, matches.group_count(),
-                      [&](int, int column) { return args.make_text(matches.group(column + 1)); });
+    return args.make_array(1, matches.group_count(), [&](int, int column) {
+      return args.make_text(matches.group(column + 1));
+    });
   }
   if (mode != all_matches) return args.make_text(matches.group(0));
   std::vector<string_view> found = {matches.group(0)};
   while (matches.next()) found.push_back(matches.group(0));
   if (matches.has_failed()) return Error::value;
-  return make_array(1, std::ssize(found),
-                    [&](int, int column) { return args.make_text(found[column]); });
+  return args.make_array(1, std::ssize(found),
+                         [&](int, int column) { return args.make_text(found[column]); });
 }
 
 // LibreOffice's: the last argument is the number of a match, or "g" to replace all.

@@ -16,8 +16,8 @@ Value padding(Arguments& args, int index) {
 
 Operand transpose(Arguments& args) {
   const Array source = args.array(0);
-  return make_array(source.columns(), source.rows(),
-                    [&](int row, int column) { return source.at(column, row); });
+  return args.make_array(source.columns(), source.rows(),
+                         [&](int row, int column) { return source.at(column, row); });
 }
 
 Operand sequence(Arguments& args) {
@@ -26,7 +26,7 @@ Operand sequence(Arguments& args) {
   const double start = args.has(2) ? args.number(2) : 1;
   const double step = args.has(3) ? args.number(3) : 1;
   if (rows < 0 || columns < 0 || rows > max_rows || columns > max_columns) return Error::value;
-  return make_array(rows, columns, [&](int row, int column) {
+  return args.make_array(rows, columns, [&](int row, int column) {
     return start + step * (static_cast<double>(row) * columns + column);
   });
 }
@@ -77,7 +77,7 @@ Operand trim_range(Arguments& args) {
   int left = source.columns();
   int bottom = 0;
   int right = 0;
-  const Array cells = source.filled().value_or(source);
+  const Array cells = source.filled(args.limits()).value_or(source);
   for (int row = 0; row < cells.used_rows(); ++row) {
     for (int column = 0; column < cells.used_columns(); ++column) {
       if (cells.at(row, column).tag == Tag::blank) continue;
@@ -106,7 +106,7 @@ Operand expand(Arguments& args) {
   const int columns = args.has(2) ? args.integer(2) : source.columns();
   if (rows < source.rows() || columns < source.columns()) return Error::value;
   const Value pad = padding(args, 3);
-  return make_array(rows, columns, [&](int row, int column) {
+  return args.make_array(rows, columns, [&](int row, int column) {
     return row < source.rows() && column < source.columns() ? source.at(row, column) : pad;
   });
 }
@@ -122,7 +122,7 @@ std::vector<int> chosen(Arguments& args, int size) {
       const double position = __builtin_trunc(value.number);
       if (value.tag == Tag::error) args.fail(value.error());
       if (position == 0 || std::abs(position) > size) args.fail(Error::value);
-      if (std::ssize(positions) > max_array_cells) args.fail(Error::num);
+      if (std::ssize(positions) > args.limits().array_cells) args.fail(Error::num);
       if (args.failure()) return {};
       positions.push_back(static_cast<int>(position > 0 ? position - 1 : size + position));
     }
@@ -133,15 +133,15 @@ std::vector<int> chosen(Arguments& args, int size) {
 Operand choose_rows(Arguments& args) {
   const Array source = args.array(0);
   const std::vector<int> rows = chosen(args, source.rows());
-  return make_array(std::ssize(rows), source.columns(),
-                    [&](int row, int column) { return source.at(rows[row], column); });
+  return args.make_array(std::ssize(rows), source.columns(),
+                         [&](int row, int column) { return source.at(rows[row], column); });
 }
 
 Operand choose_columns(Arguments& args) {
   const Array source = args.array(0);
   const std::vector<int> columns = chosen(args, source.columns());
-  return make_array(source.rows(), std::ssize(columns),
-                    [&](int row, int column) { return source.at(row, columns[column]); });
+  return args.make_array(source.rows(), std::ssize(columns),
+                         [&](int row, int column) { return source.at(row, columns[column]); });
 }
 
 Operand stack(Arguments& args, bool vertically) {
@@ -157,7 +157,7 @@ Operand stack(Arguments& args, bool vertically) {
       breadth = std::max(breadth, vertically ? part.columns() : part.rows());
     }
   }
-  return make_array(
+  return args.make_array(
       vertically ? length : breadth, vertically ? breadth : length, [&](int row, int column) {
         int& along = vertically ? row : column;
         const auto i = std::ranges::upper_bound(starts, along) - starts.begin() - 1;
@@ -180,7 +180,7 @@ Operand flatten(Arguments& args, bool to_column) {
     const bool only_used = skips_blanks && source.rest().tag == Tag::blank;
     const std::int64_t rows = only_used ? source.used_rows() : source.rows();
     const std::int64_t columns = only_used ? source.used_columns() : source.columns();
-    if (std::ssize(values) + rows * columns > max_array_cells) return Error::num;
+    if (std::ssize(values) + rows * columns > args.limits().array_cells) return Error::num;
     for (std::int64_t i = 0; i < rows * columns; ++i) {
       const Value value = source.at(static_cast<int>(by_column ? i % rows : i / columns),
                                     static_cast<int>(by_column ? i / rows : i % columns));
@@ -189,8 +189,8 @@ Operand flatten(Arguments& args, bool to_column) {
       }
     }
   }
-  return make_array(to_column ? std::ssize(values) : 1, to_column ? 1 : std::ssize(values),
-                    [&](int row, int column) { return values[row + column]; });
+  return args.make_array(to_column ? std::ssize(values) : 1, to_column ? 1 : std::ssize(values),
+                         [&](int row, int column) { return values[row + column]; });
 }
 
 Operand to_column(Arguments& args) { return flatten(args, true); }
@@ -203,10 +203,11 @@ Operand wrap(Arguments& args, bool into_rows) {
   if (count < 1) return Error::num;
   const Value pad = padding(args, 2);
   const std::int64_t lines = (source.size() + count - 1) / count;
-  return make_array(into_rows ? lines : count, into_rows ? count : lines, [&](int row, int column) {
-    const std::int64_t i = into_rows ? row * count + column : column * count + row;
-    return i < source.size() ? source[i] : pad;
-  });
+  return args.make_array(
+      into_rows ? lines : count, into_rows ? count : lines, [&](int row, int column) {
+        const std::int64_t i = into_rows ? row * count + column : column * count + row;
+        return i < source.size() ? source[i] : pad;
+      });
 }
 
 Operand wrap_rows(Arguments& args) { return wrap(args, true); }

@@ -85,7 +85,7 @@ Operand of_formulas(Arguments& args, Describe describe) {
     return describe(
         args.resolver().formula_text({area.sheet, area.row + row, area.column + column}));
   };
-  return args.as_array() ? make_array(area.rows, area.columns, at) : Operand(at(0, 0));
+  return args.as_array() ? args.make_array(area.rows, area.columns, at) : Operand(at(0, 0));
 }
 
 Operand is_formula(Arguments& args) {

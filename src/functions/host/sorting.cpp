@@ -20,12 +20,12 @@ struct Lines {
     return are_columns ? cells.at(place, line) : cells.at(line, place);
   }
 
-  Operand select(const std::vector<int>& lines) const {
+  Operand select(const Arguments& args, const std::vector<int>& lines) const {
     const std::int64_t count = std::ssize(lines);
-    return make_array(are_columns ? length() : count, are_columns ? count : length(),
-                      [&](int row, int column) {
-                        return are_columns ? at(lines[column], row) : at(lines[row], column);
-                      });
+    return args.make_array(are_columns ? length() : count, are_columns ? count : length(),
+                           [&](int row, int column) {
+                             return are_columns ? at(lines[column], row) : at(lines[row], column);
+                           });
   }
 };
 
@@ -94,7 +94,7 @@ Operand sort(Arguments& args) {
   const Array first(Value::of_number(1));
   const Array places = args.has(1) ? args.array(1) : first;
   const Array orders = args.has(2) ? args.array(2) : first;
-  if (lines.cells.size() > max_array_cells) return Error::num;
+  if (lines.cells.size() > args.limits().array_cells) return Error::num;
   if (orders.size() > 1 && orders.size() != places.size()) return Error::value;
   std::vector<Key> keys;
   for (std::int64_t i = 0; i < places.size() && !args.failure(); ++i) {
@@ -103,7 +103,7 @@ Operand sort(Arguments& args) {
     keys.push_back({lines, place - 1, is_descending(args, orders[orders.size() > 1 ? i : 0])});
   }
   if (args.failure()) return {};
-  return lines.select(Ordering(args, std::move(keys)).sorted(lines.count()));
+  return lines.select(args, Ordering(args, std::move(keys)).sorted(lines.count()));
 }
 
 // The lines of `source` that a vector runs along; empty if it fits neither way.
@@ -124,13 +124,13 @@ Operand sort_by(Arguments& args) {
         {{by, lines->are_columns}, 0, args.has(i + 1) && is_descending(args, args.value(i + 1))});
   }
   const Lines lines = {source, keys[0].lines.are_columns};
-  return lines.select(Ordering(args, std::move(keys)).sorted(lines.count()));
+  return lines.select(args, Ordering(args, std::move(keys)).sorted(lines.count()));
 }
 
 Operand unique(Arguments& args) {
   const Lines lines = {args.array(0), args.logical(1)};
   const bool exactly_once = args.logical(2);
-  if (lines.cells.size() > max_array_cells) return Error::num;
+  if (lines.cells.size() > args.limits().array_cells) return Error::num;
   std::vector<Key> keys;
   for (int place = 0; place < lines.length(); ++place) keys.push_back({lines, place});
   const Ordering before(args, std::move(keys));
@@ -144,7 +144,7 @@ Operand unique(Arguments& args) {
     if (!exactly_once || end == start + 1) kept.push_back(sorted[start]);
   }
   std::ranges::sort(kept);
-  return lines.select(kept);
+  return lines.select(args, kept);
 }
 
 Operand filter(Arguments& args) {
@@ -158,7 +158,7 @@ Operand filter(Arguments& args) {
     if (truth.tag == Tag::error) return truth;
     if (truth.number != 0) kept.push_back(i);
   }
-  return kept.empty() && args.has(2) ? args.operand(2) : lines->select(kept);
+  return kept.empty() && args.has(2) ? args.operand(2) : lines->select(args, kept);
 }
 
 constexpr Function rows[] = {

@@ -148,9 +148,10 @@ Operand split_text(Arguments& args) {
     if (!pieces.empty()) table.push_back(std::move(pieces));
   }
   const Value padding = args.has(5) ? args.value(5) : Value::of_error(Error::na);
-  return make_array(std::ssize(table), static_cast<std::int64_t>(width), [&](int row, int column) {
-    return column < std::ssize(table[row]) ? args.make_text(table[row][column]) : padding;
-  });
+  return args.make_array(
+      std::ssize(table), static_cast<std::int64_t>(width), [&](int row, int column) {
+        return column < std::ssize(table[row]) ? args.make_text(table[row][column]) : padding;
+      });
 }
 
 constexpr Parameter instance = number("instance_num").optional();

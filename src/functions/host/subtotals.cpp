@@ -46,17 +46,17 @@ void collect(Arguments& args, const Array& cells, const Area* area, const Skippe
 // Arguments `first` to `end`, as one column.
 Operand remaining(Arguments& args, int first, int end, const Skipped& skipped) {
   std::vector<Value> values;
-  for (int i = first; i < end && std::ssize(values) <= max_array_cells; ++i) {
+  for (int i = first; i < end && std::ssize(values) <= args.limits().array_cells; ++i) {
     const Areas* areas = args.operand(i).areas();
     for (std::size_t k = 0; const Array& cells : args.arrays(i)) {
       if (args.failure()) return {};
-      collect(args, cells.filled().value_or(cells), areas != nullptr ? &areas->all()[k++] : nullptr,
-              skipped, values);
+      collect(args, cells.filled(args.limits()).value_or(cells),
+              areas != nullptr ? &areas->all()[k++] : nullptr, skipped, values);
     }
   }
   // Blanks count for nothing, and keep a lone value from being converted.
   values.resize(std::max<std::size_t>(values.size(), 2));
-  return make_array(std::ssize(values), 1, [&](int row, int) { return values[row]; });
+  return args.make_array(std::ssize(values), 1, [&](int row, int) { return values[row]; });
 }
 
 Operand subtotal(Arguments& args) {

@@ -126,7 +126,9 @@ TEST(Memory, IsFlatOverAHundredThousandRecalculations) {
     if (i % 5 == 0) work.groups[0] = group_of("=A1*2", "B1", rows);
     sheet.set("A1", 1);
     work.results[0].version = {~std::uint64_t{0}, static_cast<std::uint64_t>(i)};
-    const Recalculation recalculation = {i % 200 == 0 ? Backend::opencl : Backend::automatic};
+    // At first more often, to fill the device's caches.
+    const bool on_device = i % (i < 6'000 ? 5 : 200) == 0;
+    const Recalculation recalculation = {on_device ? Backend::opencl : Backend::automatic};
     work.check(i % 100 == 1 ? engine.submit(work.groups, sheet, work.results).wait()[1]
                             : engine.evaluate(work.groups, sheet, work.results, recalculation)[1]);
   }
