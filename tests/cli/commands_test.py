@@ -119,7 +119,7 @@ class ExplainCell(ProgramTest):
 
     def test_a_kernel_gives_each_intermediate_value(self):
         text = self.steps("IFERROR(A{0}*7/(A{0}-3),-1)")
-        self.assertRegex(text, r"on opencl: v\d+ = A3 -> 3\n")
+        self.assertRegex(text, r"on opencl: v\d+ = \$A3 -> 3\n")
         self.assertRegex(text, r"on opencl: v\d+ = multiply\(v\d+, v\d+\) -> 21\n")
         self.assertRegex(text, r"on opencl: v\d+ = divide.* -> #DIV/0!\n")
         self.assertTrue(text.endswith("-> -1\n  value: -1\n"), text)
