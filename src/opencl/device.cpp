@@ -38,6 +38,10 @@ std::vector<Id> ids_from(List list) {
 std::string problem_with(cl_device_id device) {
   if (fact<cl_bool>(device, CL_DEVICE_AVAILABLE) == CL_FALSE) return "it is not available";
   if (fact<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) return "it has no compiler";
+  // The text has the form "OpenCL C 1.1 Mesa".
+  if (text_fact(device, CL_DEVICE_OPENCL_C_VERSION) < "OpenCL C 1.2") {
+    return "its compiler is older than OpenCL C 1.2";
+  }
   const auto doubles = fact<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG);
   if (doubles == 0) return "it has no double precision (fp64)";
   constexpr cl_device_fp_config exact =
@@ -59,7 +63,10 @@ DeviceFacts describe(cl_platform_id platform, cl_device_id device) {
                            .memory_bytes = fact<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE),
                            .problem = problem_with(device)};
   const std::size_t pointer_bytes = fact<cl_uint>(device, CL_DEVICE_ADDRESS_BITS) == 32 ? 4 : 8;
-  return {.id = device,
+  // One for each dimension, of which devices have three.
+  const auto group_sizes = fact<std::array<std::size_t, 16>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  return {.platform = platform,
+          .id = device,
           .info = info,
           .fingerprint = info.name + "\n" + text_fact(device, CL_DEVICE_VERSION) + "\n" +
                          info.driver + "\n" + text_fact(platform, CL_PLATFORM_VERSION),
@@ -67,7 +74,8 @@ DeviceFacts describe(cl_platform_id platform, cl_device_id device) {
           .shares_host_memory = fact<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != CL_FALSE,
           .max_buffer_bytes = fact<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
           .max_pointer_parameters =
-              fact<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE) / pointer_bytes};
+              fact<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE) / pointer_bytes,
+          .max_group_size = group_sizes[0]};
 }
 
 }  // namespace
@@ -95,7 +103,9 @@ Refusal Device::open(const DeviceFacts& chosen, std::optional<std::uint64_t> bud
   const DriverScope scope;
   facts = chosen;
   cl_int status = CL_SUCCESS;
-  context.reset(clCreateContext(nullptr, 1, &facts.id, nullptr, nullptr, &status));
+  const std::array<cl_context_properties, 3> properties = {
+      CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(facts.platform), 0};
+  context.reset(clCreateContext(properties.data(), 1, &facts.id, nullptr, nullptr, &status));
   if (Refusal refusal = check(status, "clCreateContext")) return refusal;
   // Launches may need the other half.
   const std::uint64_t half = facts.info.memory_bytes / 2;

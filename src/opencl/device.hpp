@@ -16,6 +16,7 @@
 namespace filldown::opencl {
 
 struct DeviceFacts {
+  cl_platform_id platform = nullptr;
   cl_device_id id = nullptr;
   DeviceInfo info;
   // Names the device and its driver, for as long as compiled programs stay valid.
@@ -24,6 +25,8 @@ struct DeviceFacts {
   bool shares_host_memory = false;
   std::uint64_t max_buffer_bytes = 0;
   std::size_t max_pointer_parameters = 0;
+  // The work-items of a group of one dimension. A kernel may allow fewer.
+  std::size_t max_group_size = 0;
 };
 
 // Starts the drivers. The best device comes first: usable before not, then GPUs before others and

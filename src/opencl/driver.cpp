@@ -30,6 +30,7 @@ std::string_view meaning(cl_int status) {
     case CL_MEM_OBJECT_ALLOCATION_FAILURE: return "the device is out of memory";
     case CL_OUT_OF_RESOURCES: return "the device is out of resources";
     case CL_OUT_OF_HOST_MEMORY: return "the driver is out of memory";
+    case CL_INVALID_BINARY:
     case CL_BUILD_PROGRAM_FAILURE: return "the kernel did not build";
     default: return "the driver refused";
   }

@@ -140,9 +140,12 @@ void Flight::bind_outputs() {
   for (int i = 0; i < std::ssize(kernel_.arrays); ++i) {
     if (!kernel_.arrays[i].is_output()) continue;
     const std::span<std::byte> output = chunk_.memory(i).output;
-    const Lease& block = arguments_[1 + i] = block_for(CL_MEM_WRITE_ONLY, output);
+    // What stays on the device is the input of a later kernel.
+    const Version version = device_.facts.shares_host_memory ? Version{} : chunk_.version(i);
+    const cl_mem_flags access = version.identity != 0 ? CL_MEM_READ_WRITE : CL_MEM_WRITE_ONLY;
+    const Lease& block = arguments_[1 + i] = block_for(access, output);
     outputs_.emplace_back(block, output);
-    if (!device_.facts.shares_host_memory) newcomers_.emplace_back(block, chunk_.version(i));
+    newcomers_.emplace_back(block, version);
   }
 }
 
@@ -201,9 +204,9 @@ Lease Flight::block_for(cl_mem_flags access, Bytes bytes) {
     // The C API has no const here, but never writes to a read-only buffer.
     Owned<cl_mem> buffer(clCreateBuffer(device_.context.get(), access | CL_MEM_USE_HOST_PTR,
                                         bytes.size(), std::bit_cast<void*>(bytes.data()), &status));
-    block = std::make_shared<const Block>(Block{std::move(buffer), bytes.size()});
+    block = std::make_shared<const Block>(Block{std::move(buffer), bytes.size(), access});
   } else {
-    block = device_.memory.take(bytes.size(), status);
+    block = device_.memory.take(access, bytes.size(), status);
   }
   note(status, "clCreateBuffer");
   return refusal_ ? nullptr : block;

@@ -11,8 +11,9 @@ namespace filldown::opencl {
 namespace {
 
 // A device that gets copies takes chunks of this size, so that one chunk's copies can overlap
-// another's kernel, and so that all kernels find a resident column in the same pieces.
-constexpr int copied_rows = 1 << 18;
+// another's kernel, and so that all kernels find a resident column in the same pieces. So does
+// any GPU, because a step that iterates can cost thousands of times what is counted for it below.
+constexpr int chunk_rows = 1 << 18;
 
 // A system resets a GPU whose kernel runs for about two seconds. A slow GPU takes a tenth of that
 // for this many steps or cells of a range.
@@ -64,8 +65,8 @@ class Run {
     int count = work_.arguments.rows - first;
     if (!facts.shares_host_memory) {
       room = std::min(room, facts.info.memory_bytes / (2 * device_.channels.size()));
-      count = std::min(count, copied_rows);
     }
+    if (!facts.shares_host_memory || facts.info.is_gpu) count = std::min(count, chunk_rows);
     if (bytes_of(work_, {first, count}) <= room) return count;
     if (bytes_of(work_, {first, 1}) > room / 2) return 0;
     while (bytes_of(work_, {first, count}) > room) count = power_of_two_within(count - 1);

@@ -28,19 +28,20 @@ Lease DeviceMemory::find(Version version) {
   return place->second->second;
 }
 
-Lease DeviceMemory::take(std::size_t bytes, cl_int& status) {
+Lease DeviceMemory::take(cl_mem_flags access, std::size_t bytes, cl_int& status) {
   const std::size_t size = std::min<std::uint64_t>(size_class(bytes), max_buffer_bytes_);
   status = size >= bytes ? CL_SUCCESS : CL_INVALID_BUFFER_SIZE;
   if (status != CL_SUCCESS) return nullptr;
   do {
-    const auto spare = std::ranges::find_if(
-        spares_, [&](const Lease& block) { return block->size == size && is_idle(block); });
+    const auto spare = std::ranges::find_if(spares_, [&](const Lease& block) {
+      return block->size == size && block->access == access && is_idle(block);
+    });
     if (spare != spares_.end()) return *spare;
   } while (is_over_budget(size) && shrink());
 
-  Owned<cl_mem> buffer(clCreateBuffer(context_, CL_MEM_READ_WRITE, size, nullptr, &status));
+  Owned<cl_mem> buffer(clCreateBuffer(context_, access, size, nullptr, &status));
   if (status != CL_SUCCESS) return nullptr;
-  spares_.push_back(std::make_shared<const Block>(Block{std::move(buffer), size}));
+  spares_.push_back(std::make_shared<const Block>(Block{std::move(buffer), size, access}));
   bytes_ += size;
   return spares_.back();
 }

@@ -17,6 +17,8 @@ namespace filldown::opencl {
 struct Block {
   Owned<cl_mem> buffer;
   std::size_t size = 0;
+  // What kernels may do with it.
+  cl_mem_flags access = CL_MEM_READ_WRITE;
 };
 
 // A block is neither released nor handed out again while somebody holds a lease on it.
@@ -33,7 +35,7 @@ class DeviceMemory {
   // Null if it is not resident.
   Lease find(Version version);
   // Room for at least so many bytes. Null if the driver refuses.
-  Lease take(std::size_t bytes, cl_int& status);
+  Lease take(cl_mem_flags access, std::size_t bytes, cl_int& status);
   // Makes a block from `take` resident, if the version promises anything.
   void keep(const Lease& block, Version version);
   // Releases spare blocks, and then the residents used longest ago, until it is within its budget.

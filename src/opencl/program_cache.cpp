@@ -22,9 +22,11 @@ Refusal adopt(SharedProgram program, Executable& executable, const Device& devic
   Owned<cl_kernel> kernel(
       clCreateKernel(program.get(), executable.recipe.kernel_name.c_str(), &status));
   if (Refusal refusal = check(status, "clCreateKernel")) return refusal;
+  std::size_t max_group_size = 0;
   status = clGetKernelWorkGroupInfo(kernel.get(), device.facts.id, CL_KERNEL_WORK_GROUP_SIZE,
-                                    sizeof(std::size_t), &executable.max_group_size, nullptr);
+                                    sizeof max_group_size, &max_group_size, nullptr);
   if (Refusal refusal = check(status, "clGetKernelWorkGroupInfo")) return refusal;
+  executable.max_group_size = std::min(max_group_size, device.facts.max_group_size);
   executable.program = std::move(program);
   executable.kernel = std::move(kernel);
   return {};
@@ -43,7 +45,7 @@ bool load_binary(const std::string& binary, Executable& executable, const Device
 struct Compiled {
   SharedProgram program;
   Refusal refusal;
-  // Any other failure, such as a lack of memory, may pass.
+  // Any other failure may pass.
   bool is_rejected = false;
 };
 
@@ -61,7 +63,9 @@ Compiled compile(std::string_view source, const Device& device) {
   refusal.build_log = query_text([&](auto... rest) {
     return clGetProgramBuildInfo(program.get(), device.facts.id, CL_PROGRAM_BUILD_LOG, rest...);
   });
-  return {.refusal = std::move(refusal), .is_rejected = status == CL_BUILD_PROGRAM_FAILURE};
+  // Drivers differ in how they reject a source: one whose assembler fails calls it a bad binary.
+  const bool may_pass = status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY;
+  return {.refusal = std::move(refusal), .is_rejected = !may_pass};
 }
 
 // Empty if the driver has none.

@@ -90,7 +90,11 @@ struct Runtime::State {
     }
   }
 
-  Refusal why_no_device() const {
+  // Starts the driver and tests the device, if nobody has.
+  Refusal admit_device() {
+    if (driver_is_inherited()) return {forked};
+    start();
+    if (is_open) return trust.admit(device.facts);
     if (devices.empty()) return {"no OpenCL device was found"};
     return {devices.front().name + " cannot be used: " + devices.front().problem};
   }
@@ -125,9 +129,8 @@ struct Runtime::State {
     for (Candidate* candidate : candidates) {
       Executable& executable = *candidate->executable;
       candidate->refusal = programs.make_ready(executable, device);
-      if (!candidate->refusal) candidate->refusal = trust.admit(device.facts);
-      if (!candidate->refusal)
-        candidate->refusal = warm_up(device, executable, candidate->kernel());
+      if (candidate->refusal) continue;
+      candidate->refusal = warm_up(device, executable, candidate->kernel());
     }
     // Only now does the program's binary hold all that the driver compiled for its kernels.
     for (const Candidate* candidate : candidates) {
@@ -158,18 +161,14 @@ Runtime::~Runtime() {
 
 Refusal Runtime::run(const plan::Stage& stage, const plan::StageArguments& arguments,
                      Version texts) {
-  if (driver_is_inherited()) return {forked};
   State& state = *state_;
-  state.start();
-  if (!state.is_open) return state.why_no_device();
-  if (state.trust.is_set_aside()) return state.trust.admit(state.device.facts);
+  if (Refusal refusal = state.admit_device()) return refusal;
 
   const Candidate candidate = state.candidate_for(stage);
   if (candidate.refusal) return candidate.refusal;
   const Kernel& kernel = candidate.kernel();
   const std::shared_ptr<Executable>& executable = candidate.executable;
   if (Refusal refusal = state.programs.make_ready(*executable, state.device)) return refusal;
-  if (Refusal refusal = state.trust.admit(state.device.facts)) return refusal;
 
   // A driver may put off some of its compiling until the first launch.
   std::optional<DriverScope> scope;
@@ -192,11 +191,8 @@ std::vector<Refusal> Runtime::prepare(std::span<const plan::Stage* const> stages
   const ExitGuard guard;
   const auto must_stop = [&] { return cancelled || guard.is_exiting(); };
   if (stages.empty() || must_stop()) return refuse_all({stopped});
-  if (driver_is_inherited()) return refuse_all({forked});
   State& state = *state_;
-  state.start();
-  if (!state.is_open) return refuse_all(state.why_no_device());
-  if (state.trust.is_set_aside()) return refuse_all(state.trust.admit(state.device.facts));
+  if (const Refusal refusal = state.admit_device()) return refuse_all(refusal);
 
   std::vector<Candidate> candidates;
   for (const plan::Stage* stage : stages) candidates.push_back(state.candidate_for(*stage));

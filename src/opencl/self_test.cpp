@@ -1,6 +1,6 @@
 #include "opencl/self_test.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>
@@ -21,39 +21,49 @@ constexpr int rows = operands.size() * operands.size() + 3;
 // Steps 0 and 1 are the columns.
 struct Call {
   const char* body;
-  int left;
-  int right;
+  // As many count as the body takes.
+  std::array<int, 5> operands;
 };
-constexpr auto calls = std::to_array<Call>(
-    {{"multiply", 0, 1}, {"add", 2, 0}, {"divide", 0, 1}, {"power", 0, 1}, {"add", 4, 5}});
+// `forecast_from` adds to a product within one expression, which a compiler that ignores the pragma
+// against contraction will fuse. The bodies after it reach the built-in functions.
+constexpr auto calls = std::to_array<Call>({{"multiply", {0, 1}},
+                                            {"add", {2, 0}},
+                                            {"divide", {0, 1}},
+                                            {"forecast_from", {0, 0, 1, 1, 1}},
+                                            {"power", {0, 1}},
+                                            {"square_root", {4}},
+                                            {"round_down_to_whole", {4}}});
 
 plan::Stage make_stage() {
   plan::Stage stage = {.fits_device = true};
   for (const int slot : {0, 1}) {
     stage.steps.push_back({plan::StepKind::column, TagSet::number, slot});
   }
-  for (const auto& [body, left, right] : calls) {
+  for (const auto& [body, steps] : calls) {
+    const functions::Function& function = functions::Registry::of().body(body);
     stage.outputs.push_back(static_cast<int>(stage.steps.size()));
     stage.steps.push_back({.kind = plan::StepKind::call,
                            .type = TagSet::number | TagSet::error,
-                           .function = &functions::Registry::of().body(body),
-                           .operands = {left, right}});
+                           .function = &function,
+                           .operands = {steps.begin(), steps.begin() + function.slot_count}});
   }
   return stage;
 }
 
-Refusal run_on(const DeviceFacts& facts, const plan::Stage& stage,
-               const plan::StageArguments& arguments) {
+SelfTest run_on(const DeviceFacts& facts, const plan::Stage& stage,
+                const plan::StageArguments& arguments) {
   const DriverScope scope;
   Device device;
-  if (Refusal refusal = device.open(facts)) return refusal;
+  if (Refusal refusal = device.open(facts)) return {refusal};
   const Shape shape = facts.is_cpu ? Shape::block_per_item : Shape::row_per_item;
   const Kernel kernel = *generate_kernel(stage, shape, Library::embedded());
   ProgramCache programs({}, 1);
   const auto executable =
       programs.find({facts, kernel.name, *Library::embedded().link(kernel.text)});
-  if (Refusal refusal = programs.make_ready(*executable, device)) return refusal;
-  return launch(device, *executable, {kernel, stage, arguments});
+  if (Refusal refusal = programs.make_ready(*executable, device)) {
+    return {refusal, static_cast<bool>(executable->failure)};
+  }
+  return {launch(device, *executable, {kernel, stage, arguments})};
 }
 
 std::string first_mistake(const plan::Stage& stage, const plan::StageArguments& arguments) {
@@ -63,15 +73,19 @@ std::string first_mistake(const plan::Stage& stage, const plan::StageArguments& 
     std::vector<Value> values = {Value::of_number(arguments.columns[0].numbers[row]),
                                  Value::of_number(arguments.columns[1].numbers[row])};
     for (std::size_t i = 0; i < calls.size(); ++i) {
-      const Value x = values[calls[i].left];
-      const Value y = values[calls[i].right];
-      const std::array<functions::Lane, 2> lanes = {{{&x.number, &x.tag}, {&y.number, &y.tag}}};
-      const Value wanted = call_body(*stage.steps[values.size()].function, scope.env(), lanes);
+      const plan::Step& step = stage.steps[values.size()];
+      std::vector<functions::Lane> lanes;
+      std::vector<double> numbers;
+      for (const int operand : step.operands) {
+        lanes.push_back({&values[operand].number, &values[operand].tag});
+        numbers.push_back(values[operand].number);
+      }
+      const Value wanted = call_body(*step.function, scope.env(), lanes);
       const double got = arguments.outputs[i].numbers[row];
       if (arguments.outputs[i].tags[row] != wanted.tag ||
           std::bit_cast<std::uint64_t>(got) != std::bit_cast<std::uint64_t>(wanted.number)) {
-        return fmt::format("{}({}, {}) gave {}, and on the CPU {}", calls[i].body, x.number,
-                           y.number, got, wanted.number);
+        return fmt::format("{}({}) gave {}, and on the CPU {}", calls[i].body,
+                           fmt::join(numbers, ", "), got, wanted.number);
       }
       values.push_back(wanted);
     }
@@ -96,8 +110,9 @@ SelfTest run_self_test(const DeviceFacts& facts) {
   }
 
   const plan::Stage stage = make_stage();
-  if (Refusal refusal = run_on(facts, stage, arguments)) return {refusal};
-  return {.mistake = first_mistake(stage, arguments)};
+  SelfTest result = run_on(facts, stage, arguments);
+  if (!result.refusal) result.mistake = first_mistake(stage, arguments);
+  return result;
 }
 
 }  // namespace filldown::opencl

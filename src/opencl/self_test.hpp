@@ -10,6 +10,8 @@ namespace filldown::opencl {
 struct SelfTest {
   // Why it could not be run.
   Refusal refusal;
+  // Whether the compiler rejected its source, and would again.
+  bool is_rejected = false;
   // The first wrong result. Empty if there was none.
   std::string mistake;
 };

@@ -22,7 +22,7 @@ constexpr std::string_view failed = "failed ";  // Then the complaint.
 constexpr std::string_view faults = "faults ";  // Then the time, a space and the complaint.
 
 // The format changes with the records' wording and with the self-test.
-std::string key_of(const DeviceFacts& device) { return "device, format 1\n" + device.fingerprint; }
+std::string key_of(const DeviceFacts& device) { return "device, format 2\n" + device.fingerprint; }
 
 // Drivers belong to the process, so what one engine has seen of a device holds for the next.
 std::atomic<std::uint64_t>& passed_in_process(std::uint64_t hash) {
@@ -69,7 +69,8 @@ Refusal Trust::admit(const DeviceFacts& device) {
     const std::scoped_lock lock(mutex_);
     if (Refusal refusal = is_admitted_ || is_set_aside_ ? Refusal{} : test(device)) return refusal;
   }
-  if (is_set_aside_) return {device.info.name + " was set aside: " + complaint_};
+  if (is_set_aside_)
+    return {device.info.name + " was set aside: " + complaint_.reason, complaint_.build_log};
   return {};
 }
 
@@ -85,13 +86,18 @@ Refusal Trust::test(const DeviceFacts& device) {
     if (lock.is_held()) records_.save(key, testing);
     result = run_self_test(device);
   }
+  if (result.refusal) records_.save(key, "untested");
+  if (result.is_rejected) {
+    // This is kept off the record, because the cause may be in the environment of the process.
+    set_aside({"it rejected its self-test: " + result.refusal.reason, result.refusal.build_log});
+    return {};
+  }
   if (result.refusal) {
-    records_.save(key, "untested");
     result.refusal.reason = "the device's self-test could not run: " + result.refusal.reason;
     if (++failed_attempts_ == most_faults) set_aside_for_faults(device, result.refusal);
   } else if (!result.mistake.empty()) {
-    set_aside("it failed its self-test: " + result.mistake);
-    records_.save(key, std::string(failed) + complaint_);
+    set_aside({"it failed its self-test: " + result.mistake});
+    records_.save(key, std::string(failed) + complaint_.reason);
   } else {
     passed_in_process(hash) = hash;
     records_.save(key, passed);
@@ -107,15 +113,15 @@ void Trust::note_failure(const Device& device, const Refusal& refusal) {
 }
 
 void Trust::set_aside_for_faults(const DeviceFacts& device, const Refusal& last) {
-  set_aside("it failed " + std::to_string(most_faults) + " times in a row: " + last.reason);
+  set_aside({"it failed " + std::to_string(most_faults) + " times in a row: " + last.reason});
   records_.save(key_of(device),
-                std::string(faults) + std::to_string(std::time(nullptr)) + " " + complaint_);
+                std::string(faults) + std::to_string(std::time(nullptr)) + " " + complaint_.reason);
 }
 
-void Trust::set_aside(std::string complaint) {
+void Trust::set_aside(Refusal complaint) {
   complaint_ = std::move(complaint);
   is_set_aside_ = true;
-  if (options_.log) options_.log("the device is set aside, because " + complaint_);
+  if (options_.log) options_.log("the device is set aside, because " + complaint_.reason);
 }
 
 }  // namespace filldown::opencl

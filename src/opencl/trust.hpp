@@ -18,13 +18,13 @@ class Trust {
   // Why the options or an earlier run rule a device out. Empty if they do not.
   std::string objection_to(const DeviceFacts& device) const;
 
-  // Runs the self-test, unless the device has passed it with this driver.
+  // Runs the self-test, unless the device has passed it with this driver. It comes before any other
+  // build, so that a compiler that crashes does so where that is on record.
   Refusal admit(const DeviceFacts& device);
   // Sets the device aside if this failed launch was one too many.
   void note_failure(const Device& device, const Refusal& refusal);
-  bool is_set_aside() const { return is_set_aside_; }
   // Why the device was set aside since it was opened. Empty if it was not.
-  std::string complaint() const { return is_set_aside_ ? complaint_ : ""; }
+  std::string complaint() const { return is_set_aside_ ? complaint_.reason : ""; }
 
   const BinaryStore& records() const { return records_; }
 
@@ -32,7 +32,7 @@ class Trust {
   std::string objection_on_record(const DeviceFacts& device) const;
   Refusal test(const DeviceFacts& device);
   void set_aside_for_faults(const DeviceFacts& device, const Refusal& last);
-  void set_aside(std::string complaint);
+  void set_aside(Refusal complaint);
 
   EngineOptions options_;
   BinaryStore records_;
@@ -40,7 +40,7 @@ class Trust {
   int failed_attempts_ = 0;
   std::atomic<bool> is_admitted_ = false;
   // Never changes once the flag is set.
-  std::string complaint_;
+  Refusal complaint_;
   std::atomic<bool> is_set_aside_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <ctime>
+
 #include "opencl/program_cache.hpp"
 #include "trial.hpp"
 
@@ -23,6 +25,20 @@ TEST(SharedProgram, AKernelThatFailsDoesNotTakeTheOthersWithIt) {
                       programs.make_ready(*wanted[1].executable, device).build_log);
   EXPECT_FALSE(programs.make_ready(*wanted[0].executable, device));
   EXPECT_FALSE(programs.make_ready(*wanted[2].executable, device));
+}
+
+TEST(Compiler, PrintsNoWarning) {
+  Device device;
+  ASSERT_FALSE(device.open(find_devices().at(0)));
+  ProgramCache programs({}, 1);
+  // The name keeps the program out of the driver's own cache.
+  const std::string name = "k" + std::to_string(std::time(nullptr));
+  const Recipe recipe(device.facts, name,
+                      "__kernel void " + name + "(__global char* p) { *p = 999; }");
+  testing::internal::CaptureStderr();
+  const Refusal refusal = programs.make_ready(*programs.find(recipe), device);
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+  EXPECT_FALSE(refusal);
 }
 
 }  // namespace

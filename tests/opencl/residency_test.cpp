@@ -110,6 +110,14 @@ TEST_F(Residency, ResultsWithAVersionAreNotSentBack) {
   EXPECT_NEAR(uploaded_for("=C1/B1"), 0, slack);
 }
 
+TEST_F(Residency, OnlyResultsThatStayAreBothReadAndWritten) {
+  const std::int64_t before = mock::tally().read_write_buffers_made;
+  uploaded_for("=A1/B1");
+  EXPECT_EQ(mock::tally().read_write_buffers_made, before);
+  calculate_results();
+  EXPECT_EQ(mock::tally().read_write_buffers_made, before + 2);
+}
+
 TEST_F(Residency, ACallThatFailsFreesItsVersionForOtherResults) {
   calculate_results();
   engine_.evaluate(group_of("=A1", "C1", rows + 1), sheet_, sheet_.results);
@@ -164,6 +172,16 @@ TEST_F(Chunks, KeepALongLaunchFromTheWatchdog) {
   for (const int row : {0, 1023, 1024, 1399}) {
     EXPECT_EQ(trial.result(0, row).number, 0.5 * height * (height - 1) + 2.0 * row);
   }
+}
+
+TEST_F(Chunks, AreBoundedOnAGpuThatNeedsNoCopies) {
+  const Setting integrated("FILLDOWN_MOCK_GPU", "integrated");
+  constexpr int count = 300'000;
+  Trial trial(count);
+  trial.output(trial.counter(1));
+  ASSERT_FALSE(trial.run(runtime_));
+  EXPECT_EQ(runtime_.counters().kernel_launches, 2U);
+  EXPECT_EQ(trial.result(0, count - 1), Value::of_number(count));
 }
 
 TEST_F(Chunks, AFaultInEachCallInTurnLeaksNothingAndLeavesNothingWrongResident) {

@@ -33,6 +33,11 @@ struct Division : Trial {
   }
 };
 
+// Gets a device past its self-test.
+struct Counting : Trial {
+  Counting() : Trial(1) { output(counter(1)); }
+};
+
 // Every kind of value, in an order that differs with the stride.
 kernel::Column mixed_column(Trial& trial, int rows, int stride) {
   std::vector<Value> kinds = {{12345, Tag::blank},
@@ -49,14 +54,14 @@ kernel::Column mixed_column(Trial& trial, int rows, int stride) {
   return trial.store(values);
 }
 
-// True for the mock GPU, and false for the driver's own device.
-class OnEachShape : public testing::TestWithParam<bool> {
+// The driver's own device, and each of the mock's GPUs.
+class OnEachShape : public testing::TestWithParam<const char*> {
  protected:
-  Setting gpu_{"FILLDOWN_MOCK_GPU", GetParam() ? "1" : "0"};
+  Setting gpu_{"FILLDOWN_MOCK_GPU", GetParam()};
   Runtime runtime_{no_disk};
 };
 
-INSTANTIATE_TEST_SUITE_P(Runtime, OnEachShape, testing::Bool());
+INSTANTIATE_TEST_SUITE_P(Runtime, OnEachShape, testing::Values("0", "1", "integrated"));
 
 TEST_P(OnEachShape, MixedValuesGiveTheHostsBits) {
   Trial t(1000);
@@ -135,14 +140,42 @@ TEST_P(OnEachShape, FlatArraysMayOverlapOrBeEmpty) {
 
   Device device;
   ASSERT_FALSE(device.open(find_devices().at(0)));
-  const Kernel kernel =
-      *generate_kernel(t.stage, GetParam() ? Shape::row_per_item : Shape::block_per_item, library);
+  const Shape shape = device.facts.is_cpu ? Shape::block_per_item : Shape::row_per_item;
+  const Kernel kernel = *generate_kernel(t.stage, shape, library);
   ProgramCache programs({}, 1);
   const auto executable = programs.find({device.facts, kernel.name, *library.link(kernel.text)});
   ASSERT_FALSE(programs.make_ready(*executable, device));
   ASSERT_FALSE(launch(device, *executable, {kernel, t.stage, t.arguments}));
   EXPECT_EQ(t.result(0, 0), Value::of_number(6));
   EXPECT_EQ(t.result(0, 1), Value::of_number(15));
+}
+
+TEST_P(OnEachShape, AColumnMayBeReadAtSeveralOffsets) {
+  Trial t(300);
+  const kernel::Column cells = t.store_count(303);
+  t.output(
+      t.call("multiply", {t.column(cells, TagSet::number, 3), t.column(cells, TagSet::number, 0)}));
+  EXPECT_TRUE(t.agrees_on(runtime_));
+}
+
+// With the host's signal handlers back, a CPU device would die of one.
+TEST_P(OnEachShape, NoIntegerIsDividedByZero) {
+  Trial t(3);
+  const int zero = t.uniform(Value::of_number(0), TagSet::number);
+  for (const char* body : {"greatest_divisor", "least_multiple"}) {
+    t.output(t.call(body, {t.counter(0), zero, t.counter(0)}));
+  }
+  EXPECT_TRUE(t.agrees_on(runtime_));
+}
+
+TEST_P(OnEachShape, AFailedBuildGivesItsLogAndIsNotRetried) {
+  ASSERT_TRUE(Counting().agrees_on(runtime_));
+  const Setting broken("FILLDOWN_MOCK_BREAK_BUILDS", "1");
+  const std::int64_t builds = mock::tally().builds;
+  for (const int rows : {10, 20}) {
+    EXPECT_PRED_FORMAT2(IsSubstring, "damaged_by_the_mock", Division(rows).run(runtime_).build_log);
+  }
+  EXPECT_EQ(mock::tally().builds, builds + 1);
 }
 
 TEST_P(OnEachShape, OneKernelServesEveryRowCountAndLiteral) {
@@ -284,18 +317,15 @@ TEST(Fallback, NoDeviceIsAReason) {
   EXPECT_EQ(Division().run(runtime).reason, "no OpenCL device was found");
 }
 
-TEST(Fallback, AFailedBuildGivesItsLogAndIsNotRetried) {
-  const Setting broken("FILLDOWN_MOCK_BREAK_BUILDS", "1");
+TEST(Fallback, ADeviceWithAnOldCompilerIsNotUsed) {
+  const Setting old("FILLDOWN_MOCK_OLD_COMPILER", "1");
   Runtime runtime(no_disk);
-  const std::int64_t builds = mock::tally().builds;
-  for (const int rows : {10, 20}) {
-    EXPECT_PRED_FORMAT2(IsSubstring, "damaged_by_the_mock", Division(rows).run(runtime).build_log);
-  }
-  EXPECT_EQ(mock::tally().builds, builds + 1);
+  EXPECT_PRED_FORMAT2(IsSubstring, "older than OpenCL C 1.2", Division().run(runtime).reason);
 }
 
 TEST(Fallback, APassingFaultIsForgotten) {
   Runtime runtime(no_disk);
+  ASSERT_TRUE(Counting().agrees_on(runtime));
   Division trial;
   for (const char* call : {"clCreateProgramWithSource", "clBuildProgram", "clCreateKernel",
                            "clEnqueueNDRangeKernel"}) {
@@ -342,12 +372,24 @@ TEST_F(DiskCache, ServesALaterRuntimeOnTheSameDeviceOnly) {
   EXPECT_TRUE(builds());
 }
 
-TEST_F(DiskCache, ADamagedFileCostsOneBuild) {
+TEST_F(DiskCache, AProgramIsSavedOnlyAfterItsFirstLaunch) {
+  Runtime runtime({.cache_dir = root_.string()});
+  ASSERT_FALSE(Division(0).run(runtime));
+  EXPECT_EQ(runtime.counters().programs_built, 1U);
+  EXPECT_FALSE(fs::exists(root_ / "programs"));
+  ASSERT_TRUE(Division().agrees_on(runtime));
+  EXPECT_FALSE(builds());
+}
+
+TEST_F(DiskCache, ADamagedFileCostsOneBuildAndNeverReachesTheDriver) {
   ASSERT_TRUE(builds());
-  fs::resize_file(file(), fs::file_size(file()) - 100);
-  EXPECT_TRUE(builds());
-  std::fstream(file()).seekp(-200, std::ios::end).write("damage", 6);
-  EXPECT_TRUE(builds());
+  {
+    const Setting fragile("FILLDOWN_MOCK_CRASH_CALL", "clCreateProgramWithBinary");
+    fs::resize_file(file(), fs::file_size(file()) - 100);
+    EXPECT_TRUE(builds());
+    std::fstream(file()).seekp(-200, std::ios::end).write("damage", 6);
+    EXPECT_TRUE(builds());
+  }
   EXPECT_FALSE(builds());
 }
 

@@ -58,6 +58,24 @@ TEST_F(Trusting, WrongBitsRuleADeviceOutUntilItsDriverChanges) {
   EXPECT_EQ(problem(), "");
 }
 
+#ifdef __x86_64__
+TEST_F(Trusting, ACompilerThatContractsFailsTheSelfTest) {
+  if (!__builtin_cpu_supports("fma")) GTEST_SKIP() << "a CPU device has nothing to contract to";
+  const Setting contracts("FILLDOWN_MOCK_CONTRACT", "1");
+  EXPECT_PRED_FORMAT2(IsSubstring, "failed its self-test", trial_.run(runtime_).reason);
+}
+#endif
+
+TEST_F(Trusting, ASelfTestThatDoesNotBuildGivesItsLogAndIsLeftToTheNextEngine) {
+  const Setting broken("FILLDOWN_MOCK_BREAK_BUILDS", "1");
+  const std::int64_t builds = mock::tally().builds;
+  for (int i = 0; i < 4; ++i) {
+    EXPECT_PRED_FORMAT2(IsSubstring, "damaged_by_the_mock", trial_.run(runtime_).build_log);
+  }
+  EXPECT_EQ(mock::tally().builds, builds + 1);
+  EXPECT_EQ(problem(), "");
+}
+
 TEST_F(Trusting, ThreeFaultsInARowSetADeviceAsideUntilTheCacheIsCleared) {
   const auto fail = [&](int times) {
     const Setting fault("FILLDOWN_MOCK_FAIL_CALL", "clWaitForEvents");

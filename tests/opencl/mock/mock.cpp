@@ -7,14 +7,18 @@
 #pragma GCC visibility pop
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
+#include <map>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
+#include <vector>
 
 namespace filldown::mock {
 namespace {
@@ -25,12 +29,44 @@ constinit cl_icd_dispatch driver = {};
 constinit cl_icd_dispatch layer = {};
 constinit std::atomic<std::uint64_t> buffer_bytes = 0;
 
+// The host memory behind the buffers that were made over some.
+class Loans {
+ public:
+  bool overlap(cl_context context, std::span<const char> bytes) {
+    const std::scoped_lock lock(mutex_);
+    return std::ranges::any_of(loans_, [&](const auto& loan) {
+      const auto& [owner, lent] = loan.second;
+      return owner == context && std::less()(lent.data(), bytes.data() + bytes.size()) &&
+             std::less()(bytes.data(), lent.data() + lent.size());
+    });
+  }
+  void add(cl_mem buffer, cl_context context, std::span<const char> bytes) {
+    const std::scoped_lock lock(mutex_);
+    loans_[buffer] = {context, bytes};
+  }
+  void remove(cl_mem buffer) {
+    const std::scoped_lock lock(mutex_);
+    loans_.erase(buffer);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<cl_mem, std::pair<cl_context, std::span<const char>>> loans_;
+};
+
+// Never destroyed, because an engine with static lifetime releases its buffers late.
+Loans& loans() {
+  static Loans& all = *new Loans;
+  return all;
+}
+
 std::string_view setting(const char* name) {
   const char* const value = std::getenv(name);
   return value != nullptr ? value : "";
 }
 
-bool is_gpu() { return setting("FILLDOWN_MOCK_GPU") == "1"; }
+bool is_integrated() { return setting("FILLDOWN_MOCK_GPU") == "integrated"; }
+bool is_gpu() { return setting("FILLDOWN_MOCK_GPU") == "1" || is_integrated(); }
 bool breaks_builds() { return setting("FILLDOWN_MOCK_BREAK_BUILDS") == "1"; }
 
 bool must_fail(std::string_view call) {
@@ -60,6 +96,12 @@ cl_int device_info(cl_device_id device, cl_device_info name, std::size_t room, v
   if (name == CL_DEVICE_DOUBLE_FP_CONFIG && setting("FILLDOWN_MOCK_NO_FP64") == "1") {
     return answer(cl_device_fp_config{0});
   }
+  if (name == CL_DEVICE_OPENCL_C_VERSION && setting("FILLDOWN_MOCK_OLD_COMPILER") == "1") {
+    return answer("OpenCL C 1.1 Mock");
+  }
+  if (name == CL_DEVICE_MAX_WORK_ITEM_SIZES && is_integrated()) {
+    return answer(std::array<std::size_t, 3>{max_group_size, 1, 1});
+  }
   const std::string_view version = setting("FILLDOWN_MOCK_DRIVER");
   if (name == CL_DRIVER_VERSION && !version.empty()) {
     return answer_bytes(version.data(), version.size() + 1, room, out, needed);
@@ -67,7 +109,7 @@ cl_int device_info(cl_device_id device, cl_device_info name, std::size_t room, v
   switch (is_gpu() ? name : 0) {
     case CL_DEVICE_NAME: return answer("Mock GPU");
     case CL_DEVICE_TYPE: return answer(cl_device_type{CL_DEVICE_TYPE_GPU});
-    case CL_DEVICE_HOST_UNIFIED_MEMORY: return answer(cl_bool{CL_FALSE});
+    case CL_DEVICE_HOST_UNIFIED_MEMORY: return answer(cl_bool{is_integrated()});
     case CL_DEVICE_GLOBAL_MEM_SIZE: return answer(memory_bytes);
     case CL_DEVICE_MAX_MEM_ALLOC_SIZE: return answer(max_buffer_bytes);
     case CL_DEVICE_MAX_PARAMETER_SIZE: return answer(max_parameter_bytes);
@@ -75,21 +117,39 @@ cl_int device_info(cl_device_id device, cl_device_info name, std::size_t room, v
   }
 }
 
+cl_context create_context(const cl_context_properties* properties, cl_uint count,
+                          const cl_device_id* devices,
+                          void (*notify)(const char*, const void*, std::size_t, void*), void* data,
+                          cl_int* status) {
+  if (properties == nullptr || properties[0] != CL_CONTEXT_PLATFORM) {
+    return refuse(CL_INVALID_PLATFORM, status);
+  }
+  return driver.clCreateContext(properties, count, devices, notify, data, status);
+}
+
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, void* host,
                      cl_int* status) {
   const std::size_t on_device = (flags & CL_MEM_ALLOC_HOST_PTR) != 0 ? 0 : size;
+  const std::span lent(static_cast<const char*>(host),
+                       (flags & CL_MEM_USE_HOST_PTR) != 0 ? size : 0);
+  if (!lent.empty() && loans().overlap(context, lent)) return refuse(CL_INVALID_HOST_PTR, status);
+  std::vector<char> rubbish;
   if (is_gpu()) {
     if (size > max_buffer_bytes) return refuse(CL_INVALID_BUFFER_SIZE, status);
     // Engines on other threads may have buffers too; a real device would be no kinder.
     if (buffer_bytes + on_device > memory_bytes)
       return refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, status);
-    if ((flags & CL_MEM_USE_HOST_PTR) != 0) flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+    // A GPU's new memory holds what was there before, and it may work on a copy of the host's.
+    if (host == nullptr) rubbish.assign(size, '\xa5');
+    if (host == nullptr) host = rubbish.data();
+    flags = (flags & ~cl_mem_flags{CL_MEM_USE_HOST_PTR}) | CL_MEM_COPY_HOST_PTR;
   }
   cl_mem buffer = driver.clCreateBuffer(context, flags, size, host, status);
   if (buffer == nullptr) return nullptr;
   buffer_bytes += on_device;
   ++counts.buffers_made;
-  if ((flags & CL_MEM_COPY_HOST_PTR) != 0) counts.uploaded_bytes += static_cast<std::int64_t>(size);
+  if ((flags & CL_MEM_READ_WRITE) != 0) ++counts.read_write_buffers_made;
+  if (!lent.empty()) loans().add(buffer, context, lent);
   return buffer;
 }
 
@@ -99,6 +159,7 @@ cl_int release_buffer(cl_mem buffer) {
   cl_mem_flags flags = 0;
   driver.clGetMemObjectInfo(buffer, CL_MEM_FLAGS, sizeof flags, &flags, nullptr);
   if ((flags & CL_MEM_ALLOC_HOST_PTR) == 0) buffer_bytes -= size;
+  loans().remove(buffer);
   return driver.clReleaseMemObject(buffer);
 }
 
@@ -125,6 +186,9 @@ cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, std::s
 cl_int run_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                   const std::size_t* offset, const std::size_t* global, const std::size_t* local,
                   cl_uint waits, const cl_event* after, cl_event* done) {
+  if (is_integrated() && local != nullptr && *local > max_group_size) {
+    return CL_INVALID_WORK_ITEM_SIZE;
+  }
   const cl_int status = driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
                                                       local, waits, after, done);
   if (status == CL_SUCCESS && done != nullptr) ++counts.live_handles;
@@ -133,11 +197,13 @@ cl_int run_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
 
 cl_program from_source(cl_context context, cl_uint count, const char** texts,
                        const std::size_t* sizes, cl_int* status) {
-  if (!breaks_builds())
-    return driver.clCreateProgramWithSource(context, count, texts, sizes, status);
-  std::string source = "damaged_by_the_mock x;\n";
+  std::string source = breaks_builds() ? "damaged_by_the_mock x;\n" : "";
   for (cl_uint i = 0; i < count; ++i) {
     source.append(texts[i], sizes != nullptr && sizes[i] > 0 ? sizes[i] : std::strlen(texts[i]));
+  }
+  constexpr std::string_view off = "FP_CONTRACT OFF";
+  if (setting("FILLDOWN_MOCK_CONTRACT") == "1") {
+    source.replace(source.find(off), off.size(), "FP_CONTRACT ON");
   }
   const char* text = source.c_str();
   return driver.clCreateProgramWithSource(context, 1, &text, nullptr, status);
@@ -154,7 +220,8 @@ cl_program from_binary(cl_context context, cl_uint count, const cl_device_id* de
 cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
              void (*notify)(cl_program, void*), void* data) {
   ++counts.builds;
-  return driver.clBuildProgram(program, count, devices, options, notify, data);
+  const cl_int status = driver.clBuildProgram(program, count, devices, options, notify, data);
+  return status == CL_BUILD_PROGRAM_FAILURE && is_gpu() ? CL_INVALID_BINARY : status;
 }
 
 // Each parameter is taken to be as large as a pointer.
@@ -192,6 +259,7 @@ void fill_layer() {
 #define REPLACE(call, next) wrap<&cl_icd_dispatch::call>(#call, next)
 #define WATCH(call) REPLACE(call, driver.call)
   REPLACE(clGetDeviceInfo, device_info);
+  REPLACE(clCreateContext, create_context);
   REPLACE(clCreateBuffer, create_buffer);
   REPLACE(clReleaseMemObject, release_buffer);
   REPLACE(clEnqueueWriteBuffer, write_buffer);
@@ -204,7 +272,6 @@ void fill_layer() {
   WATCH(clGetPlatformIDs);
   WATCH(clGetPlatformInfo);
   WATCH(clGetDeviceIDs);
-  WATCH(clCreateContext);
   WATCH(clCreateCommandQueue);
   WATCH(clCreateKernel);
   WATCH(clGetKernelWorkGroupInfo);

@@ -1,7 +1,11 @@
 // An OpenCL layer that wraps the real driver, for tests. The ICD loader loads it when OPENCL_LAYERS
-// names it. It reads these variables at each call, and with none set it only counts:
+// names it. It counts, and refuses what OpenCL leaves undefined and PoCL allows: a context without
+// a platform, and buffers over overlapping host memory. It reads these variables at each call:
 //
 //   FILLDOWN_MOCK_GPU=1             Pose as a discrete GPU with the limits below.
+//   FILLDOWN_MOCK_GPU=integrated    Pose as a GPU that shares the host's memory, yet copies it.
+//   FILLDOWN_MOCK_OLD_COMPILER=1    Offer only OpenCL C 1.1.
+//   FILLDOWN_MOCK_CONTRACT=1        Ignore the pragma against contraction.
 //   FILLDOWN_MOCK_NO_FP64=1         Hide double precision.
 //   FILLDOWN_MOCK_BREAK_BUILDS=1    Damage each source, and reject each binary.
 //   FILLDOWN_MOCK_DRIVER=text       Give this as the driver's version.
@@ -21,6 +25,8 @@ namespace filldown::mock {
 inline constexpr std::size_t max_parameter_bytes = 1024;
 inline constexpr std::uint64_t max_buffer_bytes = 4 << 20;
 inline constexpr std::uint64_t memory_bytes = 4 * max_buffer_bytes;
+// Of the integrated GPU.
+inline constexpr std::size_t max_group_size = 32;
 
 // For the whole process.
 struct Tally {
@@ -28,6 +34,7 @@ struct Tally {
   std::atomic<std::int64_t> calls = 0;
   std::atomic<std::int64_t> builds = 0;
   std::atomic<std::int64_t> buffers_made = 0;
+  std::atomic<std::int64_t> read_write_buffers_made = 0;
   // Mappings count too.
   std::atomic<std::int64_t> live_handles = 0;
   std::atomic<std::int64_t> uploaded_bytes = 0;
