@@ -182,7 +182,7 @@ plan::ColumnArgument Bindings::column(NodeId id) {
     for (int i = 0; i < rows(); ++i) positions[i] = uniform(id).number + i;
     column = {positions};
   } else {
-    column = {part_of(id).numbers.get(), part_of(id).tags.get()};
+    column = {part_of(id).numbers.get(), part_of(id).tags.get(), flat(id).version};
   }
   return column;
 }

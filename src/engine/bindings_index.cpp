@@ -11,11 +11,11 @@ namespace filldown::engine {
 using plan::NodeId;
 
 Version Bindings::identify(const plan::Node& build, bool by_place) {
-  if (!build.is_invariant) return {};
   const auto& op = *build.as<plan::op::Build>();
   VersionDigest digest;
   digest.add(std::uint64_t{std::bit_cast<std::uintptr_t>(op.recipe)});
   for (const int setting : op.settings) digest.add(setting);
+  if (!build.is_invariant) digest.add(rows());
   digest.add(dialect_bits(graph_.dialect())).add(static_cast<int>(graph_.dialect().text_as_number));
   if (const TextTable* table = call_.cells.texts(); table != nullptr && !by_place) {
     digest.add(table->version());
@@ -23,11 +23,14 @@ Version Bindings::identify(const plan::Node& build, bool by_place) {
 
   for (const NodeId id : build.operands) {
     if (graph_[id].is_range()) {
-      const Version contents = window(id).version;
+      const auto [moves, contents] = window(id);
       const Area& area = bound_[id].area;
       if (is_empty(area)) return {};
       digest.add(area.sheet).add(area.row).add(area.column).add(area.rows).add(area.columns);
+      digest.add(moves.end).add(moves.top_step).add(moves.end_step);
       if (!by_place) digest.add(contents);
+    } else if (!graph_[id].is_invariant) {
+      digest.add(column(id).version);
     } else {
       // The id of a text holds for one call at most.
       const Value value = uniform(id);
@@ -43,7 +46,10 @@ void Bindings::build(NodeId id) {
   Bound& bound = bound_[id];
   bound.version = identify(node, false);
   const bool lasts = bound.version.identity != 0;
-  const Version key = lasts ? bound.version : identify(node, true);
+  // One that is made for the group's rows seldom serves twice, and would push out those that do.
+  // Its version still spares a device the copy.
+  Version key;
+  if (node.is_invariant) key = lasts ? bound.version : identify(node, true);
   index::Cache& cache = lasts ? call_.engine.indexes : call_.indexes;
   if (key.identity != 0) bound.index = cache.find(key);
   if (bound.index) return;

@@ -22,6 +22,10 @@ Overlay::Overlay(const Cells& host, const Batch& batch)
   }
   std::ranges::sort(down_);
   std::ranges::sort(across_);
+  for (const Entry& entry : across_) {
+    const int first = batch.groups[entry.group].first.column;
+    across_by_columns_[{entry.sheet, first, entry.end}].push_back(entry);
+  }
 }
 
 void Overlay::groups_in(const Area& area, std::vector<int>& found) const {
@@ -66,15 +70,29 @@ Chunk Overlay::own_chunk(Cell cell) const {
     chunk = {group.first.row, group.count, results.numbers.data(), results.tags.data(),
              states_[down->group].version};
   }
-  for (auto entry = std::ranges::lower_bound(across_, Entry{cell.sheet, cell.row, 0, 0});
-       entry != across_.end() && entry->sheet == cell.sheet; ++entry) {
-    if (chunk.rows > 0 && entry->line > chunk.first_row) break;
-    const int index = cell.column - batch_.groups[entry->group].first.column;
-    if (index < 0 || cell.column >= entry->end) continue;
-    const Results& results = batch_.results[entry->group];
-    return {entry->line, 1, &results.numbers[index], &results.tags[index]};
+  const Entry* const across = first_across(cell);
+  if (across == nullptr || (chunk.rows > 0 && across->line > chunk.first_row)) return chunk;
+  const int index = cell.column - batch_.groups[across->group].first.column;
+  const Results& results = batch_.results[across->group];
+  return {across->line, 1, &results.numbers[index], &results.tags[index]};
+}
+
+const Overlay::Entry* Overlay::first_across(Cell cell) const {
+  const Entry from = {cell.sheet, cell.row, cell.column + 1, 0};
+  const auto next = std::ranges::lower_bound(across_, from);
+  if (next == across_.end() || next->sheet != cell.sheet) return nullptr;
+  if (batch_.groups[next->group].first.column <= cell.column && cell.column < next->end) {
+    return &*next;
   }
-  return chunk;
+  const Entry* first = nullptr;
+  const auto end = across_by_columns_.lower_bound({cell.sheet, cell.column + 1, 0});
+  for (auto table = across_by_columns_.lower_bound({cell.sheet, 0, 0}); table != end; ++table) {
+    const std::vector<Entry>& rows = table->second;
+    if (rows.front().end <= cell.column) continue;
+    const auto row = std::ranges::lower_bound(rows, from);
+    if (row != rows.end() && (first == nullptr || *row < *first)) first = &*row;
+  }
+  return first;
 }
 
 Chunk Overlay::chunk(Cell cell) const {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "filldown/engine.hpp"
@@ -70,11 +72,15 @@ class Overlay final : public Cells {
 
   // The first group in the column that ends below the cell, as a chunk.
   Chunk own_chunk(Cell cell) const;
+  // The same among the groups that run across; null if there is none.
+  const Entry* first_across(Cell cell) const;
 
   const Cells& host_;
   Batch batch_;
   std::vector<Entry> down_;
   std::vector<Entry> across_;
+  // The same, by their sheet, first column and end. A table of many rows is then one search.
+  std::map<std::tuple<int, int, int>, std::vector<Entry>> across_by_columns_;
   std::vector<GroupState> states_;
   int used_columns_ = 0;
 };

@@ -100,6 +100,13 @@ std::vector<std::int64_t> frame_of(const Kernel& kernel, const plan::StageArgume
   std::vector<std::int64_t> frame(frame_words(kernel));
   frame[FrameLayout::row_count] = rows.count;
   frame[FrameLayout::first_row] = rows.first;
+  if (TextSpace* const texts = arguments.texts) {
+    frame[FrameLayout::text_count] = static_cast<std::int64_t>(texts->size());
+    // Asking for one class makes those of all the host's texts.
+    if (std::ranges::count(kernel.arrays, Source::text_classes, &ArrayParameter::source) > 0) {
+      frame[FrameLayout::empty_text_class] = texts->class_of("");
+    }
+  }
   for (int slot = 0; slot < kernel.frame.uniforms; ++slot) {
     const Value& value = arguments.uniforms.at(slot);
     frame[kernel.frame.uniform(slot)] = std::bit_cast<std::int64_t>(value.number);

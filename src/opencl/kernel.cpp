@@ -243,7 +243,10 @@ class Generator {
       return step.kind == StepKind::window ||
              (step.kind != StepKind::flat && overlaps(step.type, TagSet::text));
     });
-    std::vector<std::string> fields = {std::to_string(dialect_bits(stage_.dialect))};
+    std::vector<std::string> fields = {
+        std::to_string(dialect_bits(stage_.dialect)),
+        meets_text ? fmt::format("(double)frame[{}]", FrameLayout::text_count) : "0",
+        meets_text ? fmt::format("(uint)frame[{}]", FrameLayout::empty_text_class) : "0"};
     for (const Source source :
          {Source::text_numbers, Source::text_classes, Source::text_ranks, Source::text_spellings}) {
       const std::string member = "env." + name_of({source});

@@ -67,12 +67,15 @@ struct FrameLayout {
   static constexpr int row_count = 0;
   // The index in the stage of the launch's first row.
   static constexpr int first_row = 1;
+  // As in the Env of kernels/platform/device.cl.
+  static constexpr int text_count = 2;
+  static constexpr int empty_text_class = 3;
 
   int uniforms = 0;
   int windows = 0;
 
   // The bits of its number, then its tag.
-  int uniform(int slot) const { return 2 + 2 * slot; }
+  int uniform(int slot) const { return 4 + 2 * slot; }
   int window(int slot) const {
     return uniform(uniforms) + slot * static_cast<int>(sizeof(WindowGeometry) / 8);
   }

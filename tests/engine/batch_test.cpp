@@ -55,6 +55,25 @@ TEST_F(Batches, SeeTheirOwnResultsWhateverTheOrder) {
   expect_agreement(groups);
 }
 
+TEST_F(Batches, SeeTheResultsOfGroupsThatRunAcrossInAColumn) {
+  const auto across = [](const char* first, int count) {
+    return group_of("=ROW()*10+COLUMN()", first, count, {}, Direction::across);
+  };
+  sheet.set("D4", 1000);
+  const std::vector<Group> groups = {group_of("=SUM(C$1:C$9)", "C20", 4, {}, Direction::across),
+                                     across("B2", 2),
+                                     across("E2", 2),
+                                     across("D3", 3),
+                                     across("B5", 2),
+                                     across("B7", 5),
+                                     group_of("=1", "D5", 2)};
+  const std::vector<Value> totals = run(groups)[0].values;
+  EXPECT_EQ(totals[0].number, 23 + 53 + 73);
+  EXPECT_EQ(totals[1].number, 34 + 1000 + 2 + 74);
+  EXPECT_EQ(totals[2].number, 25 + 35 + 75);
+  EXPECT_EQ(totals[3].number, 26 + 36 + 76);
+}
+
 TEST_F(Batches, FuseRowWiseGroupsIntoOneLaunch) {
   const std::uint64_t before = shared_engine().counters().kernel_launches;
   const std::vector<Calculated> results =

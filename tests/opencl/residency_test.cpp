@@ -105,6 +105,22 @@ TEST_F(Residency, IndexesRangesAndTextArraysStayUntilTheyChange) {
   EXPECT_GT(uploaded_for(formula), column_bytes);
 }
 
+TEST_F(Residency, TheScanOfAMovingRangeStaysUntilItsCellsChange) {
+  EXPECT_GE(uploaded_for("=SUM(A1:A100)"), column_bytes);
+  EXPECT_NEAR(uploaded_for("=SUM(A1:A100)"), 0, slack);
+  EXPECT_GE(uploaded_for("=MAX(A1:A100)"), column_bytes);
+  sheet_.set("A9", 0.5);
+  EXPECT_GE(uploaded_for("=SUM(A1:A100)"), column_bytes);
+}
+
+TEST_F(Residency, RangesThatMoveDifferentlyOverTheSameCellsShareNoScan) {
+  for (const char* formula : {"=SUM($A$1:A1)", "=SUM(A1:$A$20000)", "=COUNTIF($A$1:A1,B1)"}) {
+    EXPECT_GE(uploaded_for(formula), column_bytes) << formula;
+  }
+  sheet_.set("B9", 3);
+  EXPECT_GE(uploaded_for("=COUNTIF($A$1:A1,B1)"), column_bytes);
+}
+
 TEST_F(Residency, ResultsWithAVersionAreNotSentBack) {
   calculate_results();
   EXPECT_NEAR(uploaded_for("=C1/B1"), 0, slack);

@@ -150,6 +150,29 @@ TEST_P(OnEachShape, FlatArraysMayOverlapOrBeEmpty) {
   EXPECT_EQ(t.result(0, 1), Value::of_number(15));
 }
 
+TEST_P(OnEachShape, IdsThatNoTextHasGiveTheHostsBits) {
+  const std::vector<std::vector<const char*>> tables = {{}, {"a", "7"}, {"a", "", "A"}};
+  for (const auto& table : tables) {
+    std::vector<Value> kinds = {
+        {0, Tag::blank}, Value::of_text(5), Value::of_text(1ULL << 32), {-3, Tag::text}};
+    Trial t(49);
+    t.stage.dialect.case_sensitive = true;
+    for (const char* text : table) kinds.push_back(t.texts.keep(text));
+    std::vector<Value> left;
+    std::vector<Value> right;
+    for (std::size_t row = 0; row < 49; ++row) {
+      left.push_back(kinds[row % kinds.size()]);
+      right.push_back(kinds[row / kinds.size() % kinds.size()]);
+    }
+    const int a = t.column(t.store(left), TagSet::any);
+    const int b = t.column(t.store(right), TagSet::any);
+    t.output(t.call("to_number", {a}));
+    t.output(t.call("equal", {a, b}));
+    t.output(t.call("below", {a, b}));
+    EXPECT_TRUE(t.agrees_on(runtime_)) << table.size();
+  }
+}
+
 TEST_P(OnEachShape, AColumnMayBeReadAtSeveralOffsets) {
   Trial t(300);
   const kernel::Column cells = t.store_count(303);
