@@ -31,11 +31,15 @@ FN u64 home_word(Flat table, KeyCode code) {
   return 2 + 2 * (((twice >> 32) * as_ulong(table[0])) >> 32);
 }
 
+FN bool ends_search(Flat table, u64 at, KeyCode code) {
+  const u64 mark = as_ulong(table[at + 1]);
+  return (((as_ulong(table[at]) ^ code.bits) | ((mark & 7) ^ code.type)) == 0) | (mark == 0);
+}
+
 // The first word of the slot that holds a key, or of the empty one where it belongs.
 FN u64 key_word(Flat table, KeyCode code) {
   for (u64 at = home_word(table, code);; at = at == 2 * as_ulong(table[0]) ? 2 : at + 2) {
-    const u64 mark = as_ulong(table[at + 1]);
-    if (((as_ulong(table[at]) ^ code.bits) | ((mark & 7) ^ code.type)) == 0 || mark == 0) return at;
+    if (ends_search(table, at, code)) return at;
   }
 }
 

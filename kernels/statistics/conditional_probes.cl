@@ -16,27 +16,56 @@ FN u64 hash_of_pair(u64 a, u64 b) {
   return ((sum ^ (sum >> 32)) * 0x94d049bb133111eb) >> 32;
 }
 
-// Two slots share a word, so that more of them stay in the cache.
-FN u64 group_in_slot(Flat slots, u64 slot) {
-  return (as_ulong(slots[slot >> 1]) >> (32 * (slot & 1))) & 0xffffffff;
+// Pairs of whole numbers within a grid need no table: their groups come first, row by row. The
+// grid's fields stand before the slots.
+enum { GRID_TOP, GRID_LEFT, GRID_ROWS, GRID_COLUMNS, GRID_FIELDS };
+
+// 0 outside the grid, where every word of a value that is no number lies.
+FN double group_in_grid(Flat slots, u64 a, u64 b) {
+  const double x = as_double(a);
+  const double y = as_double(b);
+  const double row = x - slots[GRID_TOP];
+  const double column = y - slots[GRID_LEFT];
+  const bool are_whole = (x + 0x1.8p52 - 0x1.8p52 == x) & (y + 0x1.8p52 - 0x1.8p52 == y);
+  const bool is_inside =
+      (row >= 0) & (row < slots[GRID_ROWS]) & (column >= 0) & (column < slots[GRID_COLUMNS]);
+  return are_whole & is_inside ? row * slots[GRID_COLUMNS] + column + 1 : 0;
 }
 
-// The slot that holds the group of a pair of words, or the empty one that would. Both arrays hold
-// words, not numbers. `pairs` has two for each group; those of group 0 start with the slots' mask.
+FN double grid_size(Flat slots) { return slots[GRID_ROWS] * slots[GRID_COLUMNS]; }
+
+// Two slots share a word, so that more of them stay in the cache.
+FN u64 group_in_slot(Flat slots, u64 slot) {
+  return (as_ulong(slots[GRID_FIELDS + (slot >> 1)]) >> (32 * (slot & 1))) & 0xffffffff;
+}
+
+// Both arrays hold words, not numbers. `pairs` has two for each group; those of group 0 start with
+// the slots' mask. This is the group in the first slot that a search for a pair of words tries.
+FN u64 group_at_home(Flat slots, Flat pairs, u64 a, u64 b) {
+  return group_in_slot(slots, hash_of_pair(a, b) & as_ulong(pairs[0]));
+}
+
+FN bool ends_pair_search(Flat pairs, u64 group, u64 a, u64 b) {
+  const u64 difference = (as_ulong(pairs[2 * group]) ^ a) | (as_ulong(pairs[2 * group + 1]) ^ b);
+  return (difference == 0) | (group == 0);
+}
+
+// The slot that holds the group of a pair of words, or the empty one that would.
 FN u64 slot_of_pair(Flat slots, Flat pairs, u64 a, u64 b) {
   const u64 mask = as_ulong(pairs[0]);
   u64 slot = hash_of_pair(a, b) & mask;
-  for (u64 group = group_in_slot(slots, slot); group != 0; group = group_in_slot(slots, slot)) {
-    if (((as_ulong(pairs[2 * group]) ^ a) | (as_ulong(pairs[2 * group + 1]) ^ b)) == 0) break;
-    slot = (slot + 1) & mask;
-  }
+  while (!ends_pair_search(pairs, group_in_slot(slots, slot), a, b)) slot = (slot + 1) & mask;
   return slot;
 }
 
 // The first two keys make a pair, and each further key makes one with the group so far.
 FN double criteria_group(Env env, Flat slots, Flat pairs, Value a, Value b) {
-  const u64 slot = slot_of_pair(slots, pairs, criteria_word(env, a), criteria_word(env, b));
-  return (double)(i64)group_in_slot(slots, slot);
+  const u64 x = criteria_word(env, a);
+  const u64 y = criteria_word(env, b);
+  const double in_grid = group_in_grid(slots, x, y);
+  if (in_grid != 0) return in_grid;
+  const double hashed = (double)(i64)group_in_slot(slots, slot_of_pair(slots, pairs, x, y));
+  return hashed != 0 ? grid_size(slots) + hashed : 0;
 }
 
 // `results` has a number and an error code for each group.

@@ -1,9 +1,11 @@
 #include "base/number_to_text.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 
 #include "base/decimal.hpp"
 
@@ -31,13 +33,31 @@ char* write_positive(double x, char* out) {
   return append(append(append(out, digits.substr(0, whole)), "."), digits.substr(whole));
 }
 
+// For n below 1e8. All digits are found at once, as the bytes of a word: it is split into halves
+// of four digits, then quarters of two, then eighths.
+std::string_view write_small(std::uint64_t n, NumberBuffer& buffer) {
+  static_assert(std::endian::native == std::endian::little);
+  const std::uint64_t halves = n / 10'000 | (n % 10'000) << 32;
+  const std::uint64_t hundreds = (halves * 10'486 >> 20) & 0x7f'0000'007f;
+  const std::uint64_t quarters = hundreds | (halves - 100 * hundreds) << 16;
+  const std::uint64_t tens = (quarters * 103 >> 10) & 0x000f'000f'000f'000f;
+  const std::uint64_t digits = tens | (quarters - 10 * tens) << 8;
+  const std::size_t zeros = std::countr_zero(digits | std::uint64_t{1} << 56) / 8;
+  const std::uint64_t letters = (digits | 0x3030'3030'3030'3030) >> 8 * zeros;
+  std::memcpy(buffer.data(), &letters, sizeof letters);
+  return {buffer.data(), sizeof letters - zeros};
+}
+
 }  // namespace
 
 std::string_view number_to_text(double x, NumberBuffer& buffer) {
   char* out = buffer.data();
   if (std::fabs(x) < 1e15) {
     const auto whole = static_cast<std::int64_t>(x);
-    if (static_cast<double>(whole) == x) return {out, std::to_chars(out, buffer.end(), whole).ptr};
+    if (static_cast<double>(whole) == x) {
+      if (whole >= 0 && whole < 100'000'000) return write_small(whole, buffer);
+      return {out, std::to_chars(out, buffer.end(), whole).ptr};
+    }
   }
   if (!std::isfinite(x)) return "#NUM!";
   if (x < 0) *out++ = '-';

@@ -49,6 +49,7 @@ class Spellings {
 }  // namespace
 
 struct TextScope::Scratch {
+  std::span<const std::uint32_t> host_classes;
   std::vector<std::string_view> to_keep;
   Spellings scratch_spellings;
   Spellings lasting_spellings;
@@ -124,8 +125,10 @@ double text_number(Env env, double id) {
 double text_class(Env env, double id) {
   TextSpace& space = env.texts->space();
   const std::uint64_t whole = TextScope::id_in(id);
-  return whole < space.host_size() ? space.host_classes()[whole]
-                                   : space.class_of(env.texts->view(id));
+  if (whole >= space.host_size()) return space.class_of(env.texts->view(id));
+  std::span<const std::uint32_t>& classes = env.texts->scratch().host_classes;
+  if (classes.empty()) classes = space.host_classes();
+  return classes[whole];
 }
 
 int text_order(Env env, double a, double b) {

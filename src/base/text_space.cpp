@@ -36,8 +36,14 @@ class KeptTexts {
   std::string_view at(std::uint64_t index) const {
     if (index >= size()) return {};
     const auto [segment, offset] = place_of(index);
-    const Entry& entry = segments_[segment].get()[offset];
-    return {entry.data, entry.size};
+    return segments_[segment].get()[offset];
+  }
+
+  // The texts of the segment that holds an index, and the index of the first.
+  std::pair<std::span<const std::string_view>, std::uint64_t> around(std::uint64_t index) const {
+    const auto [segment, offset] = place_of(index);
+    const std::uint64_t first = index - offset;
+    return {{segments_[segment].get(), std::min(size() - first, first_segment << segment)}, first};
   }
 
   // Returns the index of the first. The bytes are copied while no lock is held.
@@ -52,10 +58,7 @@ class KeptTexts {
 
  private:
   static constexpr std::uint64_t first_segment = 32;
-  struct Entry {
-    const char* data;
-    std::size_t size;
-  };
+  using Entry = std::string_view;
 
   static std::pair<std::size_t, std::size_t> place_of(std::uint64_t index) {
     const std::size_t segment = std::bit_width(index / first_segment + 1) - 1;
@@ -201,6 +204,13 @@ std::string_view TextSpace::view(std::uint64_t id) const {
   if (id < host_size_) return host_->text(static_cast<std::uint32_t>(id));
   const State* current = state_.load(std::memory_order_acquire);
   return current != nullptr ? current->kept.at(id - host_size_) : std::string_view();
+}
+
+std::string_view TextCursor::seek(std::uint64_t id) {
+  if (id < space_->host_size_ || id >= space_->size()) return space_->view(id);
+  std::tie(run_, first_) = space_->state_.load()->kept.around(id - space_->host_size_);
+  first_ += space_->host_size_;
+  return run_[id - first_];
 }
 
 std::uint64_t TextSpace::keep(std::span<const std::string_view> texts) {

@@ -74,6 +74,7 @@ class TextSpace {
   std::span<const std::uint32_t> spellings();
 
  private:
+  friend class TextCursor;
   struct State;
   State& state();
 
@@ -82,6 +83,23 @@ class TextSpace {
   BufferPool* pool_;
   std::uint64_t host_size_;
   std::atomic<State*> state_ = nullptr;  // Owned; made on first use.
+};
+
+// Reads a TextSpace, and is quick for kept texts whose ids lie close together. For one thread.
+class TextCursor {
+ public:
+  explicit TextCursor(const TextSpace& space) : space_(&space) {}
+
+  std::string_view view(std::uint64_t id) {
+    return id - first_ < run_.size() ? run_[id - first_] : seek(id);
+  }
+
+ private:
+  std::string_view seek(std::uint64_t id);
+
+  const TextSpace* space_;
+  std::uint64_t first_ = 0;
+  std::span<const std::string_view> run_;
 };
 
 // One thread's view of a TextSpace, with room for short-lived text. Allocates nothing until it is

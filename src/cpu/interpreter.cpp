@@ -18,12 +18,21 @@ constexpr microseconds worth_sharing{40};
 constexpr microseconds morsel_time{50};
 constexpr int trial_slow_rows = 16;
 
+// Then the first results would be gone from the caches by the time that anything reads them.
+bool outgrows_caches(const plan::StageArguments& arguments) {
+  constexpr std::size_t cache_bytes = std::size_t{12} << 20;
+  const std::size_t columns = arguments.columns.size() + arguments.outputs.size();
+  return columns * sizeof(double) * arguments.rows > cache_bytes;
+}
+
 }  // namespace
 
 std::optional<Area> run(const Program& program, const plan::StageArguments& arguments,
                         const Context& context) {
   const int rows = arguments.rows;
-  Machine own(program, arguments, context);
+  const std::vector<TextMemo> memos = make_text_memos(program, arguments, context);
+  const Tactics tactics = {memos, outgrows_caches(arguments)};
+  Machine own(program, arguments, context, tactics);
 
   // The time of the first rows tells how to share out the others.
   const int trial = std::min(rows, program.has_slow_rows ? trial_slow_rows : block_rows);
@@ -56,7 +65,7 @@ std::optional<Area> run(const Program& program, const plan::StageArguments& argu
   };
   context.threads.together(static_cast<int>(std::min(shares + 1, 1024.0)), [&] {
     if (own_is_free.exchange(false)) return work(own);
-    Machine machine(program, arguments, context);
+    Machine machine(program, arguments, context, tactics);
     work(machine);
   });
   return needed;

@@ -27,17 +27,19 @@ std::size_t buffer_doubles(int capacity) { return capacity + capacity / 8; }
 }  // namespace
 
 Machine::Machine(const Program& program, const plan::StageArguments& arguments,
-                 const Context& context)
+                 const Context& context, const Tactics& tactics)
     : program_(program),
       steps_(program.stage->steps),
       sweeps_(*program.sweeps),
       arguments_(arguments),
       context_(context),
+      streams_(tactics.streams),
       texts_(*arguments.texts, program.stage->dialect),
       capacity_(std::min(block_rows, (arguments.rows + 63) / 64 * 64)),
       memory_(context.buffers.take<double>(program.buffer_count * buffer_doubles(capacity_))),
       registers_(steps_.size()),
       windows_(arguments.windows.size()) {
+  for (const TextMemo& memo : tactics.memos) recalls_.push_back({&memo});
   for (int i = 0; i < std::ssize(steps_); ++i) {
     const plan::Step& step = steps_[i];
     if (step.kind == StepKind::literal) registers_[i] = broadcast(i, step.literal);
@@ -52,6 +54,7 @@ void Machine::run(int first_row, int rows) {
     rows_ = std::min(block_rows, end - first_);
     run_block();
   }
+  if (streams_) sweeps_.end_streams();
 }
 
 // A step reads one or two columns in a burst, which leaves memory idle for most of a block. So each
@@ -62,8 +65,10 @@ void Machine::prefetch_share() {
   const int end = std::min({prefetched_ + share, first_ + 2 * block_rows, arguments_.rows});
   for (; prefetched_ < end; prefetched_ += line) {
     for (const auto& column : arguments_.columns) __builtin_prefetch(column.numbers + prefetched_);
-    for (const auto& output : arguments_.outputs)
+    if (streams_) continue;
+    for (const auto& output : arguments_.outputs) {
       __builtin_prefetch(output.numbers + prefetched_, 1);
+    }
   }
 }
 
@@ -72,13 +77,18 @@ void Machine::run_block() {
   for (int i = 0; i < std::ssize(steps_); ++i) {
     const plan::Step& step = steps_[i];
     switch (step.kind) {
-      case StepKind::column: registers_[i] = load(step); break;
+      case StepKind::column:
+        registers_[i] = load(step);
+        prepare_recall(i);
+        break;
       case StepKind::window: registers_[i] = window(step); break;
       case StepKind::call:
         prefetch_share();
-        registers_[i] = call(i);
+        if (!recall(i)) registers_[i] = call(i);
         break;
-      case StepKind::select: registers_[i] = select(i); break;
+      case StepKind::select:
+        if (!recall(i)) registers_[i] = select(i);
+        break;
       case StepKind::general: registers_[i] = general(i); break;
       case StepKind::counter:
         sweeps_.count_from(arguments_.uniforms[step.slot].number + first_, room_for(i).numbers,
@@ -94,9 +104,41 @@ void Machine::run_block() {
   texts_.clear();
 }
 
+void Machine::prepare_recall(int column) {
+  const Register& cells = registers_[column];
+  for (Recall& each : recalls_) {
+    if (each.memo->column != column) continue;
+    each.is_usable = within(cells.tags, TagSet::text | TagSet::blank) &&
+                     sweeps_.memo_entries({cells.lane.numbers, cells.lane.tags}, each.memo->size,
+                                          each.entries.data(), rows_);
+  }
+}
+
+// False if the step has to be run.
+bool Machine::recall(int step) {
+  const auto found = std::ranges::find_if(
+      recalls_, [&](const Recall& each) { return each.is_usable && each.memo->covers[step]; });
+  if (found == recalls_.end()) return false;
+  const TextMemo::Values& values = found->memo->values[step];
+  if (!values.numbers) return true;
+  const Room out = room_for(step);
+  const auto gather = [entries = std::span(found->entries).first(rows_)](const auto* from,
+                                                                         auto* to) {
+    for (const int entry : entries) *to++ = from[entry];
+  };
+  gather(values.numbers.get(), out.numbers);
+  if (is_one_tag(values.seen)) {
+    registers_[step] = {{out.numbers, all_of(values.tags[0])}, values.seen, false};
+  } else {
+    gather(values.tags.get(), out.tags);
+    registers_[step] = with_tags(out);
+  }
+  return true;
+}
+
 Room Machine::room_for(int step) const {
   const Program::Placement& placement = program_.placements[step];
-  if (placement.output >= 0) {
+  if (placement.output >= 0 && !streams_) {
     const plan::OutputArgument& output = arguments_.outputs[placement.output];
     return {output.numbers + first_, output.tags + first_};
   }
@@ -219,6 +261,10 @@ Machine::Register Machine::general(int step) {
 void Machine::store(const Register& value, const plan::OutputArgument& output) {
   double* numbers = output.numbers + first_;
   Tag* tags = output.tags + first_;
+  if (streams_ && !overlaps(value.tags, TagSet::text)) {
+    sweeps_.stream(value.lane.numbers, numbers, rows_ * static_cast<int>(sizeof(double)));
+    return sweeps_.stream(value.lane.tags, tags, rows_);
+  }
   if (value.lane.numbers != numbers) std::copy_n(value.lane.numbers, rows_, numbers);
   if (value.lane.tags != tags) std::copy_n(value.lane.tags, rows_, tags);
   if (overlaps(value.tags, TagSet::text)) texts_.keep(numbers, tags, rows_);

@@ -1,11 +1,20 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "base/text_space.hpp"
 #include "cpu/interpreter.hpp"
+#include "cpu/text_memo.hpp"
 
 namespace filldown::cpu {
+
+// What only pays in a long run.
+struct Tactics {
+  std::span<const TextMemo> memos = {};
+  // Whether the outputs go past the caches, which spares reading the memory that they replace.
+  bool streams = false;
+};
 
 // One thread's registers for a run of a program.
 //
@@ -13,7 +22,8 @@ namespace filldown::cpu {
 // takes a function's narrow body, even in a column that has errors or text elsewhere.
 class Machine {
  public:
-  Machine(const Program& program, const plan::StageArguments& arguments, const Context& context);
+  Machine(const Program& program, const plan::StageArguments& arguments, const Context& context,
+          const Tactics& tactics = {});
 
   void run(int first_row, int rows);
   const std::optional<Area>& needed() const { return needed_; }
@@ -27,7 +37,16 @@ class Machine {
     bool is_stable = true;
   };
 
+  // A memo, and the rows of the block in hand as its entries.
+  struct Recall {
+    const TextMemo* memo;
+    bool is_usable = false;
+    std::array<int, block_rows> entries = {};
+  };
+
   void run_block();
+  void prepare_recall(int column);
+  bool recall(int step);
   void prefetch_share();
   Room room_for(int step) const;
   Register broadcast(int step, Value value);
@@ -45,6 +64,8 @@ class Machine {
   const Sweeps& sweeps_;
   const plan::StageArguments& arguments_;
   const Context& context_;
+  bool streams_;
+  std::vector<Recall> recalls_;
   TextScope texts_;
   // Rows in a buffer.
   int capacity_;

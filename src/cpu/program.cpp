@@ -25,9 +25,10 @@ bool is_borrowed(const plan::Step& step) {
 
 }  // namespace
 
-Program::Program(const plan::Stage& steps, const functions::Registry& registry)
+Program::Program(const plan::Stage& steps, const functions::Registry& bodies)
     : stage(&steps),
-      sweeps(&sweeps_for(registry.instruction_set())),
+      registry(&bodies),
+      sweeps(&sweeps_for(bodies.instruction_set())),
       placements(steps.steps.size()) {
   const int count = static_cast<int>(steps.steps.size());
   std::vector<int> last_use(count);
@@ -37,6 +38,7 @@ Program::Program(const plan::Stage& steps, const functions::Registry& registry)
   for (int i = 0; const int output : steps.outputs) {
     const plan::Step& step = steps.steps[output];
     if (!is_fixed(step) && !is_borrowed(step)) placements[output].output = i;
+    last_use[output] = count;
     ++i;
   }
 
@@ -47,12 +49,12 @@ Program::Program(const plan::Stage& steps, const functions::Registry& registry)
     has_slow_rows |= step.kind == StepKind::window || step.kind == StepKind::general;
     call_count += step.kind == StepKind::call ? 1 : 0;
     if (step.function != nullptr && step.function->narrow_body != nullptr) {
-      placement.narrow = &registry.body(step.function->narrow_body);
+      placement.narrow = &bodies.body(step.function->narrow_body);
     }
     if (is_borrowed(step)) continue;
-    if (placement.output < 0 && (is_fixed(step) || free_buffers.empty())) {
+    if (is_fixed(step) || free_buffers.empty()) {
       placement.buffer = buffer_count++;
-    } else if (placement.output < 0) {
+    } else {
       placement.buffer = free_buffers.back();
       free_buffers.pop_back();
     }

@@ -17,15 +17,16 @@ struct Program {
   struct Placement {
     // The block of scratch memory that takes the step's value, or -1 if it needs none.
     int buffer = -1;
-    // The output that the step writes to directly instead, or -1.
+    // The output that the step may write to directly instead, or -1.
     int output = -1;
     // See Function::narrow_body.
     const functions::Function* narrow = nullptr;
   };
 
-  Program(const plan::Stage& steps, const functions::Registry& registry);
+  Program(const plan::Stage& steps, const functions::Registry& bodies);
 
   const plan::Stage* stage;
+  const functions::Registry* registry;
   const Sweeps* sweeps;
   std::vector<Placement> placements;
   int buffer_count = 0;

@@ -1,7 +1,9 @@
 #include "cpu/tight_loop.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
+#include <utility>
 
 namespace filldown::kernel {
 #include "core/operators.cl"
@@ -25,6 +27,18 @@ bool keeps_numbers(const functions::Function& function) {
                                          "checked_total", "sole_part"};
   return overlaps(function.identity_tags, TagSet::number) ||
          std::ranges::find(bodies, function.body) != std::end(bodies);
+}
+
+// Whether rounding could not have made a difference so small. As a branch that is seldom taken,
+// the exact test stays out of the chain of operations that each row waits for.
+bool are_far_apart(double a, double b) { return kernel::fabs(a - b) > 0x1p-44 * kernel::fabs(a); }
+
+[[gnu::noinline]] double snapped_difference(kernel::Env env, double a, double b) {
+  return kernel::subtract_snapped(env, a, b).number;
+}
+
+[[gnu::noinline]] bool are_equal(kernel::Env env, double a, double b) {
+  return kernel::numbers_equal(env, a, b);
 }
 
 }  // namespace
@@ -65,7 +79,7 @@ int TightLoop::store(Storage storage) {
 int TightLoop::emit(Code code, std::vector<int> operands, Tag tag) {
   const int result =
       store({.tag = tag, .is_calculated = true, .block = std::vector<double>(block_rows)});
-  instructions_.push_back({.code = code, .result = result, .operands = std::move(operands)});
+  instructions_.push_back({{code}, result, std::move(operands)});
   return result;
 }
 
@@ -100,7 +114,7 @@ std::optional<int> TightLoop::translate(const plan::Step& step, std::vector<int>
 
 std::optional<int> TightLoop::translate_call(const functions::Function& function,
                                              std::vector<int> operands) {
-  if (!function.on_device ||
+  if (!function.on_device || function.user != nullptr ||
       std::ranges::any_of(operands, [&](int i) { return storages_[i].is_poison; })) {
     return std::nullopt;
   }
@@ -118,6 +132,23 @@ std::optional<int> TightLoop::translate_call(const functions::Function& function
       {"combine_max", Code::greatest}};
   for (const auto& [body, code] : inlined) {
     if (body == function.body) return emit(code, std::move(operands), Tag::number);
+  }
+  struct Comparison {
+    std::string_view body;
+    Code code;
+    bool is_swapped;
+  };
+  constexpr Comparison comparisons[] = {
+      {"equal", Code::equal, false},     {"unequal", Code::unequal, false},
+      {"below", Code::below, false},     {"above", Code::below, true},
+      {"at_most", Code::at_most, false}, {"at_least", Code::at_most, true}};
+  const std::string_view general_body =
+      function.body.substr(function.body.starts_with("plain_") ? 6 : 0);
+  const Comparison* comparison = std::ranges::find(comparisons, general_body, &Comparison::body);
+  if (comparison != std::end(comparisons) &&
+      std::ranges::all_of(operands, [&](int i) { return storages_[i].tag == Tag::number; })) {
+    if (comparison->is_swapped) std::swap(operands[0], operands[1]);
+    return emit(comparison->code, std::move(operands), Tag::boolean);
   }
   const int result = emit(Code::call, std::move(operands), expected_tag(function.gives));
   instructions_.back().function = &function;
@@ -189,27 +220,59 @@ double TightLoop::call(Instruction& instruction, int row) const {
 }
 
 // A failure of one of these bodies leaves a number that is not finite.
-void TightLoop::iterate(int rows, double latest) {
-  const kernel::Env env = env_;
-  const std::span<Instruction> instructions = instructions_;
+[[gnu::always_inline]] inline double TightLoop::perform(Code code, const Operation& operation,
+                                                        std::size_t index, int row, double latest) {
+  const double a = operation.a != nullptr ? operation.a[row] : latest;
+  const double b = operation.b != nullptr ? operation.b[row] : latest;
+  const auto differ = [&] { return are_far_apart(a, b) || !are_equal(env_, a, b); };
+  const auto truth = [](bool x) { return x ? 1.0 : 0.0; };
+  switch (code) {
+    case Code::copy: return a;
+    case Code::add: return kernel::add(a, b).number;
+    case Code::subtract: return kernel::subtract(a, b).number;
+    case Code::multiply: return kernel::multiply(a, b).number;
+    case Code::divide: return kernel::divide(a, b).number;
+    case Code::add_snapped: return are_far_apart(a, -b) ? a + b : snapped_difference(env_, a, -b);
+    case Code::subtract_snapped:
+      return are_far_apart(a, b) ? a - b : snapped_difference(env_, a, b);
+    case Code::least: return kernel::lesser(a, b);
+    case Code::greatest: return kernel::greater(a, b);
+    case Code::equal: return truth(!differ());
+    case Code::unequal: return truth(differ());
+    case Code::below: return truth(a < b && differ());
+    case Code::at_most: return truth(!(b < a && differ()));
+    case Code::select: return a != 0 ? b : operation.c[row];
+    default: return call(instructions_[index], row);
+  }
+}
+
+// The commonest recurrences, such as `B1*rate+A2`, have two operations. These need no dispatch.
+template <TightLoop::Code First, TightLoop::Code Second>
+void TightLoop::iterate_pair(int rows, double latest) {
+  const Operation first = static_cast<const Operation&>(instructions_[0]);
+  const Operation second = static_cast<const Operation&>(instructions_[1]);
   for (int row = 0; row < rows; ++row) {
-    for (Instruction& instruction : instructions) {
-      const double a = instruction.a != nullptr ? instruction.a[row] : latest;
-      const double b = instruction.b != nullptr ? instruction.b[row] : latest;
-      switch (instruction.code) {
-        case Code::copy: latest = a; break;
-        case Code::add: latest = kernel::add(a, b).number; break;
-        case Code::subtract: latest = kernel::subtract(a, b).number; break;
-        case Code::multiply: latest = kernel::multiply(a, b).number; break;
-        case Code::divide: latest = kernel::divide(a, b).number; break;
-        case Code::add_snapped: latest = kernel::add_snapped(env, a, b).number; break;
-        case Code::subtract_snapped: latest = kernel::subtract_snapped(env, a, b).number; break;
-        case Code::least: latest = kernel::lesser(a, b); break;
-        case Code::greatest: latest = kernel::greater(a, b); break;
-        case Code::select: latest = a != 0 ? b : instruction.c[row]; break;
-        case Code::call: latest = call(instruction, row); break;
-      }
-      instruction.out[row] = latest;
+    first.out[row] = latest = perform(First, first, 0, row, latest);
+    second.out[row] = latest = perform(Second, second, 1, row, latest);
+  }
+}
+
+void TightLoop::iterate(int rows, double latest) {
+  constexpr int codes = static_cast<int>(Code::copy);
+  static constexpr auto pairs = []<int... Pair>(std::integer_sequence<int, Pair...>) {
+    return std::array{&TightLoop::iterate_pair<Code{Pair / codes}, Code{Pair % codes}>...};
+  }
+  (std::make_integer_sequence<int, codes * codes>());
+  const int first = static_cast<int>(instructions_.front().code);
+  const int last = static_cast<int>(instructions_.back().code);
+  if (instructions_.size() == 2 && std::max(first, last) < codes) {
+    return (this->*pairs[first * codes + last])(rows, latest);
+  }
+  const std::span<const Instruction> instructions = instructions_;
+  for (int row = 0; row < rows; ++row) {
+    for (std::size_t i = 0; i < instructions.size(); ++i) {
+      instructions[i].out[row] = latest =
+          perform(instructions[i].code, instructions[i], i, row, latest);
     }
   }
 }

@@ -21,15 +21,20 @@ class TightLoop {
 
  private:
   enum class Code : std::uint8_t {
-    copy,
     add,
     subtract,
     multiply,
     divide,
     add_snapped,
     subtract_snapped,
+    // `iterate_pair` covers those above.
+    copy,
     least,
     greatest,
+    equal,
+    unequal,
+    below,
+    at_most,
     select,
     call,
   };
@@ -46,14 +51,17 @@ class TightLoop {
     std::vector<double> block = {};
   };
 
-  struct Instruction {
+  // What a row needs of an instruction.
+  struct Operation {
     Code code;
     // For the block in hand. A null `a` or `b` is the result of the instruction before.
     const double* a = nullptr;
     const double* b = nullptr;
     const double* c = nullptr;
     double* out = nullptr;
+  };
 
+  struct Instruction : Operation {
     int result = 0;
     std::vector<int> operands = {};
     const functions::Function* function = nullptr;
@@ -74,6 +82,9 @@ class TightLoop {
   const double* source(int storage, int first);
   void bind(int first);
   double call(Instruction& instruction, int row) const;
+  double perform(Code code, const Operation& operation, std::size_t index, int row, double latest);
+  template <Code First, Code Second>
+  void iterate_pair(int rows, double latest);
   void iterate(int rows, double latest);
 
   const Program* program_;

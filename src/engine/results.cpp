@@ -31,13 +31,13 @@ struct Mark {
 class Publisher {
  public:
   Publisher(const TextSpace& texts, Mark start, Results* target)
-      : texts_(texts), mark_(start), target_(target) {}
+      : texts_(texts), host_size_(texts.host_size()), mark_(start), target_(target) {}
 
   Mark mark() const { return mark_; }
 
   [[gnu::always_inline]] void visit(double& number, Tag tag) {
     const std::uint64_t id = TextScope::id_in(number);
-    if (tag != Tag::text || id < texts_.host_size()) return;
+    if (tag != Tag::text || id < host_size_) return;
     Known& known = recent_[id % recent_.size()];
     if (known.id != id) {
       const std::string_view text = texts_.view(id);
@@ -57,7 +57,8 @@ class Publisher {
     std::int64_t public_id = 0;
   };
 
-  const TextSpace& texts_;
+  TextCursor texts_;
+  std::uint64_t host_size_;
   Mark mark_;
   Results* target_;
   // A column of results tends to repeat a few literals, which are then stored once.
@@ -70,7 +71,9 @@ constexpr int rows_per_share = 16'384;
 Mark publish_share(Results& results, int count, std::size_t share, Publisher publisher) {
   const int first = static_cast<int>(share) * rows_per_share;
   const int end = std::min(count, first + rows_per_share);
-  for (int i = first; i < end; ++i) publisher.visit(results.numbers[i], results.tags[i]);
+  double* const numbers = results.numbers.data();
+  const Tag* const tags = results.tags.data();
+  for (int i = first; i < end; ++i) publisher.visit(numbers[i], tags[i]);
   if (share == 0) {
     for (ArrayResult& array : results.arrays) {
       for (Value& value : array.values) publisher.visit(value.number, value.tag);

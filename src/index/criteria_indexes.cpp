@@ -29,7 +29,8 @@ Part make_tree(const Request& request, int aggregate, std::size_t leaves, const 
   return tree;
 }
 
-Groups groups_of(const Request& request, Table& table, std::span<const Operand> operands) {
+Groups groups_of(const Request& request, Table& table, std::span<const Operand> operands,
+                 Groups::Numbering numbering) {
   std::vector<Filter> filters;
   operands = operands.subspan(2);
   for (int i = 0; i < request.settings[1]; ++i, operands = operands.subspan(3)) {
@@ -38,12 +39,12 @@ Groups groups_of(const Request& request, Table& table, std::span<const Operand> 
   }
   std::vector<Column> keys;
   for (const Operand& key : operands) keys.push_back(table.column(key));
-  return {request, table.size(), filters, keys};
+  return {request, table.size(), filters, keys, numbering};
 }
 
 Index build_totals(const Request& request) {
   Table table(request);
-  const Groups groups = groups_of(request, table, request.operands);
+  const Groups groups = groups_of(request, table, request.operands, Groups::Numbering::with_grid);
   Totals totals(request.texts.env(), request.settings[0], table.column(request.operands[0]),
                 groups);
   totals.extend(table.size());
@@ -62,7 +63,8 @@ Index build_totals(const Request& request) {
 Index build_bands(const Request& request) {
   Table table(request);
   const std::span<const Operand> operands = request.operands;
-  const Groups groups = groups_of(request, table, operands.first(operands.size() - 1));
+  const Groups groups = groups_of(request, table, operands.first(operands.size() - 1),
+                                  Groups::Numbering::by_first_entry);
   const Bands bands = make_bands(request, table.size(), table.column(operands.front()), groups,
                                  table.column(operands.back()));
   Index index = {{bands.starts, bands.keys, bands.totals, bands.errors}};

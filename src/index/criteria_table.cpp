@@ -1,6 +1,7 @@
 #include "index/criteria_table.hpp"
 
 #include <array>
+#include <cmath>
 #include <new>
 #include <utility>
 
@@ -47,6 +48,35 @@ class KeyReader {
   Env env_;
   TextMemo<u64> texts_;
 };
+
+// The first and the count of the whole numbers that a sample of a column spans. The count is 0
+// unless nearly all of the sample is whole numbers.
+std::pair<double, double> whole_span(const Column& column, int entries) {
+  constexpr int samples = 512;
+  double low = 0x1p31;
+  double high = -low;
+  int others = 0;
+  for (std::int64_t i = 0; i < samples; ++i) {
+    const kernel::Value x = entry(column, static_cast<int>(i * (entries - 1) / (samples - 1)));
+    if (x.tag == kernel::NUMBER && std::fabs(x.number) < 0x1p31 &&
+        x.number == std::floor(x.number)) {
+      low = std::min(low, x.number);
+      high = std::max(high, x.number);
+    } else {
+      ++others;
+    }
+  }
+  const double margin = std::floor((high - low) / 128);
+  return {low - margin, others > samples / 16 ? 0 : high - low + 1 + 2 * margin};
+}
+
+// For the first two keys; empty unless it would be about as small as a table of their pairs.
+Grid grid_for(std::span<const Column> keys, int entries) {
+  if (entries < block_size) return {};
+  const auto [top, rows] = whole_span(keys[0], entries);
+  const auto [left, columns] = keys.size() > 1 ? whole_span(keys[1], entries) : std::pair(0.0, 1.0);
+  return rows * columns <= 1.25 * entries ? Grid{top, left, rows, columns} : Grid{};
+}
 
 u64 word_of_group(int group) { return kernel::as_ulong(group); }
 
@@ -193,7 +223,7 @@ void Sieve::apply(const Column& column, int first, std::span<std::uint8_t> kept)
 }
 
 void PairCodes::occupy(u64 slot, u64 code) {
-  double& word = slots_.numbers[slot / 2];
+  double& word = slot_word(slot);
   word = kernel::as_double(kernel::as_ulong(word) | (code << (32 * (slot % 2))));
 }
 
@@ -202,13 +232,15 @@ int PairCodes::append(u64 slot, u64 a, u64 b) {
   occupy(slot, code);
   pairs_.numbers[2 * code] = kernel::as_double(a);
   pairs_.numbers[2 * code + 1] = kernel::as_double(b);
-  if (2 * code + 2 == pairs_.size) resize(2 * slots_.size * (outgrows_cache() ? 2 : 4));
+  if (2 * code + 2 == pairs_.size) resize(slot_count_ * (outgrows_cache() ? 2 : 4));
   return count_;
 }
 
 void PairCodes::resize(std::size_t slots) {
-  slots_ = {buffers_->take<double>(slots / 2), slots / 2};
-  std::fill_n(slots_.numbers.get(), slots_.size, 0.0);
+  slot_count_ = slots;
+  slots_.size = grid_.size() + slots / 2;
+  slots_.numbers = buffers_->take<double>(slots_.size);
+  std::fill_n(std::ranges::copy(grid_, slots_.numbers.get()).out, slots / 2, 0.0);
   // While the table fits the cache, a collision costs more than the room that avoids it.
   const std::size_t words = outgrows_cache() ? slots : slots / 4;
   const Part old = std::exchange(pairs_, {buffers_->take<double>(words), words});
@@ -228,17 +260,18 @@ void PairCodes::append_parts(Index& index) const {
 }
 
 Groups::Groups(const Request& request, int entries, std::span<const Filter> filters,
-               std::span<const Column> keys)
+               std::span<const Column> keys, Numbering numbering)
     : codes_(request.buffers.take<int>(entries + 1)) {
   for (std::size_t key = keys.size() == 1 ? 0 : 1; key < keys.size(); ++key) {
-    levels_.emplace_back(request.buffers);
+    const bool has_grid = numbering == Numbering::with_grid && levels_.empty();
+    levels_.emplace_back(request.buffers, has_grid ? grid_for(keys, entries) : Grid{});
   }
   const auto make_grouper = [&](Env env) {
     return Grouper(env, filters, keys, levels_, std::span(codes_.get(), entries + 1));
   };
 
   // One thread adds groups until new ones stop coming. All then share the rest, and leave it the
-  // blocks that still hold a new group. So groups count in the order of their first entries.
+  // blocks that still hold a new group. So their order does not depend on the threads.
   constexpr int quiet_blocks = 8;
   const int blocks = entries / block_size + 1;
   Grouper grouper = make_grouper(request.texts.env());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
 #include <cstdint>
@@ -146,26 +147,44 @@ class Sieve {
   TextMemo<bool> verdicts_;
 };
 
-// Numbers pairs of words from 1, in the order of their first coming. See `kernel::slot_of_pair`.
+// See `kernel::group_in_grid`.
+using Grid = std::array<double, kernel::GRID_FIELDS>;
+
+// Numbers pairs of words from 1: those of a grid, and then the others in the order of their first
+// coming. See `kernel::slot_of_pair`.
 class PairCodes {
  public:
-  explicit PairCodes(BufferPool& buffers) : buffers_(&buffers) { resize(1 << 7); }
+  explicit PairCodes(BufferPool& buffers, const Grid& grid = {})
+      : buffers_(&buffers),
+        grid_(grid),
+        gridded_(static_cast<int>(kernel::grid_size(grid.data()))) {
+    resize(1 << 7);
+  }
 
-  int count() const { return count_; }
+  int count() const { return gridded_ + count_; }
   // 0 for a pair that was never added.
-  int find(u64 a, u64 b) const { return code_in(slot_of(a, b)); }
+  int find(u64 a, u64 b) const {
+    if (const int code = code_in_grid(a, b)) return code;
+    const int code = code_in(slot_of(a, b));
+    return code != 0 ? gridded_ + code : 0;
+  }
   int add(u64 a, u64 b) {
+    if (const int code = code_in_grid(a, b)) return code;
     const u64 slot = slot_of(a, b);
     const int code = code_in(slot);
-    return code != 0 ? code : append(slot, a, b);
+    return gridded_ + (code != 0 ? code : append(slot, a, b));
   }
   void prefetch(u64 a, u64 b) const {
-    __builtin_prefetch(&slots_.numbers[(kernel::hash_of_pair(a, b) / 2) & (slots_.size - 1)]);
+    __builtin_prefetch(&slot_word(kernel::hash_of_pair(a, b) & (slot_count_ - 1)));
   }
-  bool outgrows_cache() const { return slots_.size > (1U << 16U); }
+  bool outgrows_cache() const { return slot_count_ > (1U << 17U); }
   void append_parts(Index& index) const;
 
  private:
+  int code_in_grid(u64 a, u64 b) const {
+    return gridded_ > 0 ? static_cast<int>(kernel::group_in_grid(grid_.data(), a, b)) : 0;
+  }
+  double& slot_word(u64 slot) const { return slots_.numbers[kernel::GRID_FIELDS + slot / 2]; }
   u64 slot_of(u64 a, u64 b) const {
     return kernel::slot_of_pair(slots_.numbers.get(), pairs_.numbers.get(), a, b);
   }
@@ -177,6 +196,9 @@ class PairCodes {
   void resize(std::size_t slots);
 
   BufferPool* buffers_;
+  Grid grid_;
+  int gridded_;
+  std::size_t slot_count_ = 0;
   Part slots_;
   Part pairs_;
   int count_ = 0;
@@ -191,8 +213,11 @@ struct Filter {
 // The entries that pass the filters, grouped by their keys. With no keys they are all group 1.
 class Groups {
  public:
+  // A grid comes from a sample, so it is for uses in which the order of the groups changes no bit.
+  enum class Numbering : std::uint8_t { by_first_entry, with_grid };
+
   Groups(const Request& request, int entries, std::span<const Filter> filters,
-         std::span<const Column> keys);
+         std::span<const Column> keys, Numbering numbering = Numbering::by_first_entry);
 
   // Group 0 included.
   int count() const { return levels_.empty() ? 2 : levels_.back().count() + 1; }

@@ -50,6 +50,8 @@ struct Criterion {
   bool is_filter = false;
   // Whether a row may turn out to have another relation.
   bool is_unsure = false;
+  // Whether the formula joins a wildcard to it.
+  bool is_pattern = false;
 
   bool is_key() const { return !is_filter && expected == kernel::EQUAL_TO; }
   bool is_bound() const { return expected >= kernel::LESS_THAN; }
@@ -82,6 +84,8 @@ class Conditional {
     // A short range keeps Excel's order, which only the totals of groups do.
     const Reference* cells = cells_of(shape());
     if (cells != nullptr && is_short(*cells) && (moves(*cells) || !keys_alone)) return std::nullopt;
+
+    if (count_if(&Criterion::is_pattern) > 0) return checked(by_row(false, false));
 
     const Shape movement = cells != nullptr ? shape_of(*cells) : Shape::fixed;
     if (movement != Shape::fixed) {
@@ -138,7 +142,20 @@ class Conditional {
             graph_.part(split, 1, Use::column, TagSet::any),
             sign.value_or(kernel::EQUAL_TO),
             false,
-            true};
+            true,
+            joins_wildcard(source)};
+  }
+
+  bool joins_wildcard(NodeId id) const {
+    if (graph_.dialect().patterns == Dialect::Patterns::none) return false;
+    const auto is_wild = [&](NodeId part) {
+      const auto* text = graph_[part].as<op::Text>();
+      return text != nullptr && text->text.find_first_of("*?") != std::string::npos;
+    };
+    for (; graph_.body_of(id) == "join_values"; id = graph_[id].operands[0]) {
+      if (std::ranges::any_of(graph_[id].operands, is_wild)) return true;
+    }
+    return false;
   }
 
   // Whether the ranges are alike in every row. Computed ones are fixed, and are checked later.

@@ -2,6 +2,10 @@
 
 #include "cpu/vector/sweeps.hpp"
 
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
 namespace filldown::cpu {
 namespace {
 
@@ -63,6 +67,40 @@ void count_from(double first, double* out, int rows) {
   for (int i = 0; i < rows; ++i) out[i] = first + i;
 }
 
+bool memo_entries(Source cells, int size, int* __restrict entries, int rows) {
+  int strays = 0;
+  for (int i = 0; i < rows; ++i) {
+    const double id = cells.numbers[i];
+    const bool is_text = cells.tags[i] == Tag::text;
+    const bool is_listed = (id >= 0) & (id < size);
+    entries[i] = static_cast<int>(is_text & is_listed ? id : size);
+    strays |= static_cast<int>(is_text & !is_listed);
+  }
+  return strays == 0;
+}
+
+void stream(const void* from, void* to, int bytes) {
+  const auto* source = static_cast<const char*>(from);
+  auto* target = static_cast<char*>(to);
+  int done = 0;
+#if defined(__SSE2__)
+  done = static_cast<int>(-reinterpret_cast<std::uintptr_t>(to) % 16);
+  if (done > bytes) done = bytes;
+  if (done > 0) __builtin_memcpy(target, source, done);
+  for (; done + 16 <= bytes; done += 16) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(target + done),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(source + done)));
+  }
+#endif
+  if (done < bytes) __builtin_memcpy(target + done, source + done, bytes - done);
+}
+
+void end_streams() {
+#if defined(__SSE2__)
+  _mm_sfence();
+#endif
+}
+
 bool are_plain(const double* numbers, int rows, bool are_results) {
   constexpr std::uint64_t exponent = 0x7ff0'0000'0000'0000;
   const std::uint64_t banned = are_results ? std::uint64_t{1} << 63 : exponent;
@@ -77,7 +115,8 @@ bool are_plain(const double* numbers, int rows, bool are_results) {
 
 }  // namespace
 
-const Sweeps FILLDOWN_SWEEPS = {tags_in,     decode_failures, pass_errors, select<double>,
-                                select<Tag>, count_from,      are_plain};
+const Sweeps FILLDOWN_SWEEPS = {tags_in,     decode_failures, pass_errors,  select<double>,
+                                select<Tag>, count_from,      memo_entries, stream,
+                                end_streams, are_plain};
 
 }  // namespace filldown::cpu

@@ -26,6 +26,11 @@ struct Sweeps {
   void (*select_tags)(const double* condition, const Tag* then, const Tag* otherwise, Tag* out,
                       int rows);
   void (*count_from)(double first, double* out, int rows);
+  // The entry of each text or blank in a memo of `size` ids. False if an id is not among them.
+  bool (*memo_entries)(Source cells, int size, int* entries, int rows);
+  // Copies past the caches. No other thread may read the copy before `end_streams`.
+  void (*stream)(const void* from, void* to, int bytes);
+  void (*end_streams)();
   // Whether all are finite and, for a cell's results, none is -0.
   bool (*are_plain)(const double* numbers, int rows, bool are_results);
 };

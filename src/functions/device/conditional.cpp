@@ -1,4 +1,5 @@
 #include "functions/rows.hpp"
+#include "functions/shortcut.hpp"
 
 namespace filldown::kernel {
 #include "statistics/conditional_probes.cl"
@@ -23,6 +24,30 @@ consteval Function with_criteria(const char* name, const char* summary) {
       .with_patterns();
 }
 
+// Most keys are numbers, and most searches end at their first slot.
+FN double hashed_group(kernel::Env /*env*/, kernel::Flat slots, kernel::Flat pairs, kernel::Value a,
+                       kernel::Value b) {
+  const kernel::u64 x = kernel::as_ulong(a.number + 0.0);
+  const kernel::u64 y = kernel::as_ulong(b.number + 0.0);
+  const kernel::u64 group = kernel::group_at_home(slots, pairs, x, y);
+  return unsure_unless(
+      ((a.tag | b.tag) == kernel::NUMBER) & kernel::ends_pair_search(pairs, group, x, y),
+      static_cast<int>(group));
+}
+
+FN double gridded_group(kernel::Env /*env*/, kernel::Flat slots, kernel::Flat /*pairs*/,
+                        kernel::Value a, kernel::Value b) {
+  const double group =
+      kernel::group_in_grid(slots, kernel::as_ulong(a.number), kernel::as_ulong(b.number));
+  return ((a.tag | b.tag) == kernel::NUMBER) & (group != 0) ? group : unsure;
+}
+
+bool criteria_groups(const Block& block) {
+  return kernel::grid_size(block.operands[0].numbers) > 0
+             ? ShortcutLoop<gridded_group, kernel::criteria_group>::run(block)
+             : ShortcutLoop<hashed_group, kernel::criteria_group>::run(block);
+}
+
 constexpr Function rows[] = {
     scalar<kernel::count_if>("COUNTIF", {range("range"), criterion("criterion")},
                              "How many cells meet a criterion")
@@ -43,7 +68,7 @@ constexpr Function rows[] = {
     helper<kernel::plain_operand>().catches().giving(TagSet::number | TagSet::boolean |
                                                      TagSet::error),
 
-    helper<kernel::criteria_group>().catches(),
+    with_loop(helper<kernel::criteria_group>(), criteria_groups).catches(),
     helper<kernel::criteria_group_result>(),
     helper<kernel::band_limit>().catches(),
     helper<kernel::band_result>(),

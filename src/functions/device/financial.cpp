@@ -1,5 +1,6 @@
 #include "functions/not_empty.hpp"
 #include "functions/rows.hpp"
+#include "functions/shortcut.hpp"
 
 namespace filldown::kernel {
 #include "financial/annuity.cl"
@@ -49,8 +50,8 @@ constexpr Function rows[] = {
                                  "Future value of an annuity"),
     scalar<kernel::present_value>("PV", {rate, nper, pmt, fv, type}, "Present value of an annuity"),
     scalar<kernel::payment_count>("NPER", {rate, pmt, pv, fv, type}, "Periods of an annuity"),
-    scalar<kernel::annuity_rate>("RATE", {nper, pmt, pv, fv, type, guess},
-                                 "Interest rate per period of an annuity"),
+    with_shortcut<kernel::usual_rate, kernel::annuity_rate>(scalar<kernel::annuity_rate>(
+        "RATE", {nper, pmt, pv, fv, type, guess}, "Interest rate per period of an annuity")),
     scalar<kernel::interest_payment>("IPMT", {rate, per, nper, pv, fv, type},
                                      "The interest in one payment of an annuity"),
     scalar<kernel::principal_payment>("PPMT", {rate, per, nper, pv, fv, type},

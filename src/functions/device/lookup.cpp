@@ -1,4 +1,5 @@
 #include "functions/rows.hpp"
+#include "functions/shortcut.hpp"
 
 namespace filldown::kernel {
 #include "lookup/hash_probes.cl"
@@ -10,6 +11,36 @@ namespace filldown::functions {
 namespace {
 
 constexpr Parameter is_sorted = logical("is_sorted").otherwise(1).mode();
+
+// Most searches end at their first slot.
+FN double probe_home(kernel::Value key, kernel::Flat table) {
+  const kernel::KeyCode code = kernel::code_of_number(key.number, kernel::NUMBER);
+  const kernel::u64 at = kernel::home_word(table, code);
+  const kernel::u64 mark = kernel::as_ulong(table[at + 1]);
+  return unsure_unless(kernel::ends_search(table, at, code), static_cast<int>(mark >> 3));
+}
+
+// With a copy of a fixed range that the compiler knows no store to change.
+bool column_items(const Block& block) {
+  const Window* window = block.operands[1].window;
+  if (window == nullptr || window->top_step != 0 || window->end_step != 0 ||
+      window->whole.used_columns == 0) {
+    return BodyLoop<kernel::column_item>::run(block);
+  }
+  kernel::Column column = {};
+  kernel::Range values = range_at(block.operands[1], 0, column);
+  column = values.grid.columns[values.left];
+  values.grid.columns = &column;
+  values.left = 0;
+  const double* const positions = block.operands[0].numbers;
+  double* const numbers = block.numbers;
+  Tag* const tags = block.tags;
+  for (int row = 0, rows = block.rows; row < rows; ++row) {
+    Writer<kernel::Value>::put(kernel::column_item(positions[row], values), numbers[row],
+                               tags + row);
+  }
+  return false;
+}
 
 constexpr Function rows[] = {
     scalar<kernel::vertical_lookup>(
@@ -42,7 +73,7 @@ constexpr Function rows[] = {
     helper<kernel::classic_key>().identity_on(TagSet::any - TagSet::blank),
     helper<kernel::position_in_vector>(),
     helper<kernel::vector_item>(),
-    helper<kernel::column_item>(),
+    with_loop(helper<kernel::column_item>(), column_items),
     helper<kernel::table_item>(),
     helper<kernel::opposite_item>(),
     helper<kernel::indexed_cell>(),
@@ -50,7 +81,7 @@ constexpr Function rows[] = {
     helper<kernel::position_by_type>(),
     helper<kernel::after_arguments>(),
 
-    helper<kernel::probe_number>(),
+    with_shortcut<probe_home, kernel::probe_number>(helper<kernel::probe_number>()),
     helper<kernel::probe_equal>().narrowed(TagSet::number, "probe_number"),
     helper<kernel::probe_matching>(),
     helper<kernel::probe_or_scan>().with_patterns(),

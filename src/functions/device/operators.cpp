@@ -1,4 +1,5 @@
 #include "functions/rows.hpp"
+#include "functions/shortcut.hpp"
 
 namespace filldown::kernel {
 #include "core/operators.cl"
@@ -18,6 +19,21 @@ consteval Function comparison(const char* sign, const char* plain_body, const ch
       .narrowed(TagSet::number | TagSet::blank | TagSet::error, plain_body);
 }
 
+// Numbers that are identical, or well apart, compare alike under every dialect's tolerance.
+template <bool Below, bool Equal, bool Above>
+FN double clear_comparison(kernel::Env /*env*/, kernel::Value a, kernel::Value b) {
+  const double x = kernel::plain_number(a);
+  const double y = kernel::plain_number(b);
+  const bool is_clear = (x == y) | (kernel::fabs(x - y) > 0x1p-44 * kernel::fabs(x));
+  const double otherwise = x > y ? (Above ? 1.0 : 0.0) : (Equal ? 1.0 : 0.0);
+  return is_clear ? (x < y ? (Below ? 1.0 : 0.0) : otherwise) : unsure;
+}
+
+template <auto Body, bool Below, bool Equal, bool Above>
+consteval Function plain_comparison() {
+  return with_shortcut<clear_comparison<Below, Equal, Above>, Body>(helper<Body>());
+}
+
 constexpr Function rows[] = {
     arithmetic<kernel::add>("+", "Sum"),
     arithmetic<kernel::subtract>("-", "Difference"),
@@ -34,12 +50,12 @@ constexpr Function rows[] = {
     comparison<kernel::at_most>("<=", "plain_at_most", "Less or equal"),
     comparison<kernel::above>(">", "plain_above", "Greater"),
     comparison<kernel::at_least>(">=", "plain_at_least", "Greater or equal"),
-    helper<kernel::plain_equal>(),
-    helper<kernel::plain_unequal>(),
-    helper<kernel::plain_below>(),
-    helper<kernel::plain_at_most>(),
-    helper<kernel::plain_above>(),
-    helper<kernel::plain_at_least>(),
+    plain_comparison<kernel::plain_equal, false, true, false>(),
+    plain_comparison<kernel::plain_unequal, true, false, true>(),
+    plain_comparison<kernel::plain_below, true, false, false>(),
+    plain_comparison<kernel::plain_at_most, true, true, false>(),
+    plain_comparison<kernel::plain_above, false, false, true>(),
+    plain_comparison<kernel::plain_at_least, false, true, true>(),
 };
 
 }  // namespace

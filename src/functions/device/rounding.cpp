@@ -1,4 +1,5 @@
 #include "functions/rows.hpp"
+#include "functions/shortcut.hpp"
 
 namespace filldown::kernel {
 #include "math/multiples.cl"
@@ -14,9 +15,21 @@ constexpr Parameter step_or_one = step.otherwise(1).even_if_empty();
 // See `step_or_default`.
 constexpr Parameter step_by_dialect = step.otherwise(0x1p-1022).even_if_empty();
 
+// For 0 to 7 decimals.
+FN double round_to_few_digits(double x, double decimals) {
+  const kernel::u64 bits = kernel::as_ulong(decimals + 0x1p52);
+  const double scale = (bits & 1 ? 1e1 : 1.0) * (bits & 2 ? 1e2 : 1.0) * (bits & 4 ? 1e4 : 1.0);
+  const double scaled = kernel::fabs(x) * scale;
+  const double rounded = kernel::copysign(kernel::round_half_up(scaled) / scale, x) + 0.0;
+  const bool is_usual =
+      (kernel::fabs(decimals - 3.5) <= 3.5) & (decimals == kernel::floor(decimals));
+  return is_usual & (scaled < 1e15) ? rounded : unsure;
+}
+
 constexpr Function rows[] = {
-    scalar<kernel::round_to_digits>("ROUND", {number("number"), number("digits").otherwise(0)},
-                                    "Rounds to a number of digits, halves away from zero"),
+    with_shortcut<round_to_few_digits, kernel::round_to_digits>(
+        scalar<kernel::round_to_digits>("ROUND", {number("number"), digits},
+                                        "Rounds to a number of digits, halves away from zero")),
     scalar<kernel::round_down_to_whole>("INT", {number("number")}, "Rounds down to a whole number"),
     scalar<kernel::round_away>("ROUNDUP", {number("number"), digits},
                                "Rounds away from zero to a number of digits"),

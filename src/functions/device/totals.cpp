@@ -1,4 +1,5 @@
 #include "functions/rows.hpp"
+#include "functions/shortcut.hpp"
 
 namespace filldown::kernel {
 #include "statistics/totals.cl"
@@ -46,11 +47,6 @@ bool count_in_windows(const Block& block) {
     block.numbers[row] = kernel::count_in_window(fields, positions[row]);
   }
   return false;
-}
-
-consteval Function with_loop(Function function, Loop loop) {
-  function.loop = loop;
-  return function;
 }
 
 constexpr Function rows[] = {

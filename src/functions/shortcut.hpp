@@ -1,0 +1,97 @@
+// A loop in two passes, for a body whose usual case is much cheaper than its worst.
+//
+// A *shortcut* takes the body's operands and has no branches. It gives the body's result to the
+// bit, or `unsure`. It runs over the whole block, in vectors or at least with its reads of memory
+// overlapping, and the body then runs on the rows that are left.
+#pragma once
+
+#include "functions/loop.hpp"
+
+namespace filldown::functions {
+namespace {
+
+constexpr double unsure = __builtin_nan("");
+
+// By a mask, because in a loop that is not vectorised a choice becomes a branch.
+FN double unsure_unless(bool is_sure, double x) {
+  return kernel::as_double(kernel::as_ulong(x) | (static_cast<kernel::u64>(is_sure) - 1) >> 1);
+}
+
+template <auto Shortcut, auto Body, bool TakesEnv, class Out, class... In>
+struct TwoPasses {
+  static bool run(const Block& block) { return read(block, std::index_sequence_for<In...>{}); }
+
+  template <std::size_t... Index>
+  static bool read(const Block& block, std::index_sequence<Index...> /*unused*/) {
+    return first_pass(block, Reader<In>(block, Index)...) &&
+           second_pass(block, Reader<In>(block, Index)...);
+  }
+
+  template <auto Callee>
+  [[gnu::always_inline]] static auto call([[maybe_unused]] kernel::Env env, In... operands) {
+    if constexpr (TakesEnv) {
+      return Callee(env, operands...);
+    } else {
+      return Callee(operands...);
+    }
+  }
+
+  // Whether any row is left.
+  [[gnu::always_inline]] static bool first_pass(const Block& block, Reader<In>&&... in) {
+    const kernel::Env env = block.env;
+    double* __restrict numbers = block.numbers;
+    const int rows = block.rows;
+    kernel::u64 left = 0;
+    for (int row = 0; row < rows; ++row) {
+      left |= Writer<kernel::Result>::put(kernel::number(call<Shortcut>(env, in(row)...)),
+                                          numbers[row], nullptr);
+    }
+    return (left >> 63) != 0;
+  }
+
+  [[gnu::always_inline]] static bool second_pass(const Block& block, Reader<In>&&... in) {
+    constexpr int piece = 256;
+    kernel::u64 failed = 0;
+    for (int first = 0; first < block.rows; first += piece) {
+      // Listing the rows first leaves no branch that depends on them.
+      int left[piece];
+      int count = 0;
+      const int end = kernel::clamped(block.rows, 0, first + piece);
+      for (int row = first; row < end; ++row) {
+        left[count] = row;
+        count += kernel::is_finite(block.numbers[row]) ? 0 : 1;
+      }
+      for (int i = 0; i < count; ++i) {
+        const int row = left[i];
+        failed |= Writer<Out>::put(call<Body>(block.env, in(row)...), block.numbers[row], nullptr);
+      }
+    }
+    return (failed >> 63) != 0;
+  }
+};
+
+template <auto Shortcut, auto Body, class Signature = decltype(Body)>
+struct ShortcutLoop;
+
+template <auto Shortcut, auto Body, class Out, class... In>
+struct ShortcutLoop<Shortcut, Body, Out (*)(In...)> : TwoPasses<Shortcut, Body, false, Out, In...> {
+};
+
+template <auto Shortcut, auto Body, class Out, class... In>
+struct ShortcutLoop<Shortcut, Body, Out (*)(kernel::Env, In...)>
+    : TwoPasses<Shortcut, Body, true, Out, In...> {};
+
+// The row, with another loop that gives the same results.
+consteval Function with_loop(Function function, Loop loop) {
+  function.loop = loop;
+  return function;
+}
+
+// For the row of a body that returns no Value.
+template <auto Shortcut, auto Body>
+consteval Function with_shortcut(Function function) {
+  return with_loop(function, ShortcutLoop<Shortcut, Body>::run);
+}
+
+}  // namespace
+}  // namespace filldown::functions
