@@ -256,8 +256,11 @@ bool reads_only_numbers(const Cells& cells, std::span<const Group> members) {
 std::optional<Ending> run_plan(Call& call, std::span<const Group> members,
                                std::span<const Destination> destinations,
                                std::span<const Area> pending) {
-  const std::shared_ptr<const Plan> plan =
-      call.engine.plans.plan_for(members, reads_only_numbers(call.cells, members));
+  const bool all_numbers = reads_only_numbers(call.cells, members);
+  // A trace names cells, and a cached plan names them as they were for the first span that it ran.
+  const std::shared_ptr<const Plan> plan = call.watch.tracer != nullptr
+                                               ? make_plan(members, all_numbers)
+                                               : call.engine.plans.plan_for(members, all_numbers);
   for (const Reference& reference : plan->reads()) {
     const auto is_read = [&](const Area& area) {
       return reaches(reference, members.front(), area);

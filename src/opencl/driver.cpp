@@ -45,6 +45,8 @@ Refusal check(cl_int status, std::string_view call) {
 }
 
 DriverScope::DriverScope() {
+  std::fegetenv(&host_environment_);
+  std::fesetenv(FE_DFL_ENV);
   Process& state = process();
   state.driver_owner = getpid();
   const std::scoped_lock lock(state.mutex);
@@ -55,6 +57,7 @@ DriverScope::DriverScope() {
 }
 
 DriverScope::~DriverScope() {
+  std::fesetenv(&host_environment_);
   Process& state = process();
   const std::scoped_lock lock(state.mutex);
   if (--state.scopes > 0) return;

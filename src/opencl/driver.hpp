@@ -5,6 +5,7 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
+#include <cfenv>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -41,12 +42,18 @@ std::string query_text(Query query) {
 
 // Held around calls that may start a driver or its compiler, which replace the host's signal
 // handlers. When the last scope in the process ends, the handlers are as the first one found them.
+//
+// Meanwhile the thread has the default floating-point environment, which the driver's threads
+// inherit. A host that flushes denormals or traps on overflow then passes neither on.
 class DriverScope {
  public:
   DriverScope();
   DriverScope(const DriverScope&) = delete;
   DriverScope& operator=(const DriverScope&) = delete;
   ~DriverScope();
+
+ private:
+  std::fenv_t host_environment_ = {};
 };
 
 // Whether this process was forked from one that had started a driver. The driver's threads are

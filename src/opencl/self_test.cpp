@@ -52,7 +52,6 @@ plan::Stage make_stage() {
 
 SelfTest run_on(const DeviceFacts& facts, const plan::Stage& stage,
                 const plan::StageArguments& arguments) {
-  const DriverScope scope;
   Device device;
   if (Refusal refusal = device.open(facts)) return {refusal};
   const Shape shape = facts.is_cpu ? Shape::block_per_item : Shape::row_per_item;
@@ -96,6 +95,8 @@ std::string first_mistake(const plan::Stage& stage, const plan::StageArguments& 
 }  // namespace
 
 SelfTest run_self_test(const DeviceFacts& facts) {
+  // It covers the CPU's side too, or one host's rounding could rule a device out for all.
+  const DriverScope scope;
   std::vector<double> left;
   std::vector<double> right;
   for (std::size_t row = 0; row < rows; ++row) {

@@ -74,6 +74,13 @@ TEST_F(Batches, SeeTheResultsOfGroupsThatRunAcrossInAColumn) {
   EXPECT_EQ(totals[3].number, 26 + 36 + 76);
 }
 
+TEST_F(Batches, AreTracedWithTheAddressesOfTheCellAskedFor) {
+  const Group group = group_of("=A1*2", "B1", rows);
+  run({group});
+  const auto steps = shared_engine().trace(group, 6, sheet, {Backend::cpu});
+  EXPECT_TRUE(steps->front().name.ends_with("$A7")) << steps->front().name;
+}
+
 TEST_F(Batches, FuseRowWiseGroupsIntoOneLaunch) {
   const std::uint64_t before = shared_engine().counters().kernel_launches;
   const std::vector<Calculated> results =

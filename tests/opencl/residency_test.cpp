@@ -153,6 +153,33 @@ TEST_F(Residency, TheColumnUsedLongestAgoMakesRoom) {
   EXPECT_NEAR(uploaded_for("=B1/A1"), column_bytes, slack);
 }
 
+TEST_F(Residency, AFaultInEachCallOfAnEngineLeavesResultsRightAndLeaksNothing) {
+  const test::ScratchFolder folder;
+  const std::vector<Group> groups = {group_of("=A1/B1", "Y1", 300), group_of("=Y1*2", "Z1", 200)};
+  const std::vector<test::Calculated> wanted = test::calculate(groups, sheet_, {Backend::cpu});
+  const std::int64_t handles = mock::tally().live_handles;
+  int fallbacks = 0;
+  // The first two rounds have no fault: one fills the cache, and the next counts the calls.
+  for (std::int64_t nth = -1, calls = 0; nth <= calls; ++nth) {
+    const std::int64_t before = mock::tally().calls;
+    const Setting fault("FILLDOWN_MOCK_FAIL_NTH", std::to_string(before + nth));
+    {
+      Engine engine({.cache_dir = folder.path});
+      engine.precompile(groups, sheet_).wait();
+      const auto got = test::calculate(groups, sheet_, {Backend::opencl}, engine);
+      for (std::size_t i = 0; i < groups.size(); ++i) {
+        ASSERT_TRUE(test::agree(wanted[i], got[i])) << nth;
+        const bool fell_back = got[i].outcome.backend != Backend::opencl;
+        ASSERT_EQ(got[i].outcome.fallback_reason.empty(), !fell_back) << nth;
+        fallbacks += fell_back ? 1 : 0;
+      }
+    }
+    if (nth == 0) calls = mock::tally().calls - before;
+    ASSERT_EQ(mock::tally().live_handles, handles) << nth;
+  }
+  EXPECT_GT(fallbacks, 20);
+}
+
 // The sum of a fixed range, a column and the row's number.
 struct FixedRange : Trial {
   FixedRange(int count, int height) : Trial(count) {

@@ -255,9 +255,8 @@ TEST_F(OnMockGpu, AColumnReadAtSeveralOffsetsIsUploadedOnce) {
   const kernel::Column cells = t.store_count(10'003);
   t.output(
       t.call("multiply", {t.column(cells, TagSet::number, 3), t.column(cells, TagSet::number, 0)}));
-  const std::int64_t before = mock::tally().uploaded_bytes;
   EXPECT_TRUE(t.agrees_on(runtime_));
-  EXPECT_NEAR(mock::tally().uploaded_bytes - before, 8 * 10'003, 100);
+  EXPECT_NEAR(runtime_.counters().uploaded_bytes, 8 * 10'003, 100);
 }
 
 TEST_F(OnMockGpu, RowsPastTheAllocationLimitGoInChunks) {

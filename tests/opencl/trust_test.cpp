@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cfenv>
 #include <csignal>
 #include <filesystem>
 #include <fstream>
@@ -56,6 +57,15 @@ TEST_F(Trusting, WrongBitsRuleADeviceOutUntilItsDriverChanges) {
   EXPECT_PRED_FORMAT2(IsSubstring, "failed its self-test", problem());
   const Setting update("FILLDOWN_MOCK_DRIVER", "a newer one");
   EXPECT_EQ(problem(), "");
+}
+
+TEST_F(Trusting, TheHostsRoundingModeNeitherFailsTheSelfTestNorIsLost) {
+  std::fesetround(FE_UPWARD);
+  const Refusal refusal = trial_.run(runtime_);
+  const int mode = std::fegetround();
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(refusal.reason, "");
+  EXPECT_EQ(mode, FE_UPWARD);
 }
 
 #ifdef __x86_64__
