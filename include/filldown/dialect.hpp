@@ -20,6 +20,8 @@ struct Dialect {
     from_1900_01_01,  ///< Day 0 is 1900-01-01.
     from_1904_01_01,  ///< Day 0 is 1904-01-01.
   };
+  /// What the codes of CHAR and CODE mean. Excel takes the one of the system that it runs on.
+  enum class CodePage : std::uint8_t { windows_1252, mac_roman };
 
   /// Selects OpenFormula's side of every difference that has no field of its own: booleans are
   /// numbers, 0^0 is 1, every + and - snaps to zero, and functions take its domains.
@@ -31,6 +33,7 @@ struct Dialect {
   TextAsNumber text_as_number = TextAsNumber::convert;
   Patterns patterns = Patterns::wildcards;
   Epoch epoch = Epoch::excel_1900;
+  CodePage code_page = CodePage::windows_1252;
 
   static constexpr Dialect excel() { return {}; }
 

@@ -82,9 +82,15 @@ int take_exponent(Decimal& x, int wholes, int decimals) {
   return exponent;
 }
 
+bool has_placeholder(const FormatSection& section, Kind kind, char placeholder) {
+  return std::ranges::any_of(section.items, [&](const FormatItem& item) {
+    return item.kind == kind && item.text[0] == placeholder;
+  });
+}
+
 // Each of these two returns whether the number shows as zero, and so needs no sign.
 
-bool write_decimal(std::string& out, const FormatSection& section, double number) {
+bool write_decimal(std::string& out, const FormatSection& section, double number, kernel::Env env) {
   Decimal x(number);
   const bool is_scientific = section.style == Style::scientific;
   if (!is_scientific) x.shift(section.scale);
@@ -93,6 +99,11 @@ bool write_decimal(std::string& out, const FormatSection& section, double number
   const int decimals = section.count(Kind::decimal);
   const int exponent = is_scientific ? take_exponent(x, wholes, decimals) : 0;
   x.round(decimals);
+  // In `0.##`, Excel shows 5 as "5.", and LibreOffice as "5".
+  const bool drops_point = (env.dialect & kernel::OPEN_FORMULA) != 0 && decimals > 0 &&
+                           x.decimal_places() == 0 &&
+                           !has_placeholder(section, Kind::decimal, '0') &&
+                           !has_placeholder(section, Kind::decimal, '?');
 
   WholeDigits whole(x, wholes, section.is_grouped);
   std::optional<WholeDigits> power;
@@ -104,7 +115,7 @@ bool write_decimal(std::string& out, const FormatSection& section, double number
         break;
       case Kind::point:
         whole.write_excess(out);
-        out += '.';
+        if (!drops_point) out += '.';
         break;
       case Kind::decimal:
         if (++place <= x.decimal_places()) {
@@ -163,12 +174,6 @@ Ratio ratio_for(const FormatSection& section, double fraction) {
   double limit = 1;
   for (int i = std::min(section.count(Kind::denominator), most_digits); i > 0; --i) limit *= 10;
   return convergent(fraction, limit);
-}
-
-bool has_placeholder(const FormatSection& section, Kind kind, char placeholder) {
-  return std::ranges::any_of(section.items, [&](const FormatItem& item) {
-    return item.kind == kind && item.text[0] == placeholder;
-  });
 }
 
 // Zeros pad a denominator on the left, and spaces on the right.
@@ -256,7 +261,7 @@ bool write_number(std::string& out, const NumberFormat& format, double x, kernel
   const std::size_t start = out.size();
   const std::optional<bool> is_zero = section->style == Style::fraction
                                           ? write_fraction(out, *section, std::fabs(x))
-                                          : write_decimal(out, *section, x);
+                                          : write_decimal(out, *section, x, env);
   if (is_zero == false && x < 0) out.insert(start, 1, '-');
   return is_zero.has_value();
 }

@@ -94,7 +94,7 @@ double take_fraction(TextScanner& in) {
 }
 
 // "h:m", "h:m:s", "h:m:s.f" or "m:s.f", and any of these or "h" before AM or PM. Ends the text.
-std::optional<double> take_time(TextScanner& in) {
+std::optional<double> take_time(TextScanner& in, const Dialect& dialect) {
   std::array<int, 3> parts = {};
   int count = 0;
   bool has_colon = false;
@@ -108,7 +108,8 @@ std::optional<double> take_time(TextScanner& in) {
   const double fraction = count > 1 ? take_fraction(in) : 0;
   auto [hours, minutes, seconds] = parts;
 
-  const bool is_spaced = in.take_spaces();
+  // Excel reads "4 PM", but not "4PM".
+  const bool is_spaced = in.take_spaces() || dialect.open_formula;
   const bool is_pm = in.take("pm") || in.take("p");
   const bool has_half = is_pm || in.take("am") || in.take("a");
   in.take_spaces();
@@ -128,14 +129,14 @@ std::optional<Moment> parse_moment(std::string_view text, const Dialect& dialect
   TextScanner in(text);
   in.take_spaces();
   TextScanner time_alone = in;
-  if (const auto time = take_time(time_alone)) return Moment{{}, *time};
+  if (const auto time = take_time(time_alone, dialect)) return Moment{{}, *time};
 
   const auto serial = take_date(in, {dialect_bits(dialect), nullptr});
   if (!serial) return {};
   const bool is_spaced = in.take_spaces();
   if (in.at_end()) return Moment{serial, 0};
   if (!is_spaced && !in.take('T')) return {};
-  const auto time = take_time(in);
+  const auto time = take_time(in, dialect);
   if (!time) return {};
   return Moment{serial, *time};
 }

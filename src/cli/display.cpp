@@ -31,7 +31,8 @@ std::string one_line(std::string_view text, std::size_t most) {
 }
 
 std::string show_formula(std::string_view formula, std::size_t most) {
-  return (formula.starts_with('=') ? "" : "=") + one_line(formula, most);
+  return (formula.starts_with('=') || formula.starts_with("{=") ? "" : "=") +
+         one_line(formula, most);
 }
 
 std::string show_value(const CellValue& value) {

@@ -122,6 +122,20 @@ class Formulas(ProgramTest):
 
 
 class Packages(ProgramTest):
+    def test_character_codes_are_those_of_the_system_that_saved_the_file(self):
+        cells = formula("CHAR(128)") + formula('CODE("é")') + formula('CODE("ð")')
+        parts = package(worksheet(f"<row>{cells}</row>"))
+        parts["_rels/.rels"] = relationships(
+            ("officeDocument", "xl/workbook.xml"), ("extended-properties", "app.xml")
+        )
+        for properties, expected in {
+            "<Application>Microsoft Macintosh Excel</Application>": "Ä,142,63",
+            "<Application>Microsoft Excel</Application>": "€,233,240",
+            "<Unclosed>": "€,233,240",
+        }.items():
+            self.write(parts | {"app.xml": f"<Properties>{properties}</Properties>"})
+            self.assertEqual(self.csv().strip(), expected)
+
     def test_a_workbook_from_openpyxl_gets_its_values(self):
         book = openpyxl.Workbook()
         book.active.append([2, "x", "=A1*'Größe 2'!A1", "=B1&A1"])

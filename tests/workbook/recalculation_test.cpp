@@ -168,6 +168,20 @@ TEST_F(Book, ACellThatIsNamedButNotReadClosesNoCycle) {
   EXPECT_EQ(number("C2000"), 7);
 }
 
+TEST_F(Book, ALookupMayStandInALineOfItsTableThatItDoesNotRead) {
+  fill("A1:A100", "=ROW()");
+  fill("C1:C100", "=A1*10");
+  fill("B1:B100", "=VLOOKUP(101-A1,$A:$C,3,FALSE)");
+  fill("E2", "=HLOOKUP(10,C1:E3,3,FALSE)");
+  EXPECT_TRUE(recalculate().cycles.empty());
+  EXPECT_EQ(number("B1"), 1000);
+  EXPECT_EQ(number("B100"), 10);
+  EXPECT_EQ(number("E2"), 30);
+
+  fill("E2", "=HLOOKUP(10,C1:E3,2,FALSE)");
+  EXPECT_EQ(recalculate().cycles.size(), 1);
+}
+
 TEST_F(Book, CellsThatOnlyNameEachOtherAreCalculatedBesideATrueCycle) {
   fill("A1:A3", "=IF(C1,B1,1)");
   fill("B1:B3", "=A1+1");

@@ -81,7 +81,24 @@ class WorkbookReader final : public XmlReader {
   std::optional<std::int64_t> owner_;
 };
 
+class ApplicationReader final : public XmlReader {
+ public:
+  std::string name;
+
+ private:
+  void start_element(const XmlElement& element) override {
+    capture_text(depth() == 2 && element.name.local == "Application" ? &name : nullptr);
+  }
+};
+
 }  // namespace
+
+Dialect::CodePage read_code_page(const ZipReader& archive, const std::string& part) {
+  ApplicationReader application;
+  const bool is_from_mac =
+      !application.read(archive, part) && application.name.starts_with("Microsoft Macintosh Excel");
+  return is_from_mac ? Dialect::CodePage::mac_roman : Dialect::CodePage::windows_1252;
+}
 
 Expected<std::vector<std::string>> read_workbook(const ZipReader& archive, const std::string& part,
                                                  workbook::Model& model) {

@@ -16,6 +16,9 @@ namespace filldown::formats::xlsx {
 Expected<std::vector<std::string>> read_workbook(const ZipReader& archive, const std::string& part,
                                                  workbook::Model& model);
 
+/// That of the application which the extended properties name. Windows' if they cannot be read.
+Dialect::CodePage read_code_page(const ZipReader& archive, const std::string& part);
+
 /// The values of a cell's `cm` attribute that mark a dynamic array formula.
 Expected<std::set<std::int64_t>> read_dynamic_marks(const ZipReader& archive,
                                                     const std::string& part);

@@ -26,6 +26,11 @@ class XlsxFile final : public workbook::SourceFile {
     }
     const auto sheet_ids = read_workbook(archive_, workbook_part_, model);
     if (!sheet_ids) return sheet_ids.diagnostic();
+    if (const auto part = find_part(archive_, *package, "extended-properties"); !part.empty()) {
+      Dialect dialect = model.dialect();
+      dialect.code_page = read_code_page(archive_, part);
+      model.set_dialect(dialect);
+    }
     const auto relationships = read_relationships(archive_, workbook_part_);
     if (!relationships) return relationships.diagnostic();
     const auto shared = read_shared_parts(*relationships, model);

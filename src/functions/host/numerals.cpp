@@ -6,6 +6,10 @@
 
 #include "functions/host_loop.hpp"
 
+namespace filldown::kernel {
+#include "core/coercion.cl"
+}
+
 namespace filldown::functions {
 namespace {
 
@@ -79,11 +83,12 @@ Result read_signed(Env env, kernel::Value x, int base) {
 // Stands for an absent number of places.
 constexpr double any_length = -0x1p1000;
 
+bool are_places(double places) { return places == any_length || (places >= 1 && places < 11); }
+
 Value write_signed(Env env, double x, int base, double places) {
   x = std::trunc(x);
   const bool is_padded = places != any_length;
-  if (x < -span_of(base) / 2 || x >= span_of(base) / 2 ||
-      (is_padded && (places < 1 || places >= 11))) {
+  if (x < -span_of(base) / 2 || x >= span_of(base) / 2 || !are_places(places)) {
     return Value::of_error(Error::num);
   }
   if (x < 0) return digits_of(env, static_cast<std::uint64_t>(x + span_of(base)), base, 0);
@@ -99,9 +104,12 @@ Result to_decimal(Env env, kernel::Value x) {
   return read_signed(env, x, From);
 }
 
+// Excel looks at the places before it converts the number.
 template <int To>
-Value from_decimal(Env env, double x, double places) {
-  return write_signed(env, x, To, places);
+Value from_decimal(Env env, kernel::Value x, double places) {
+  const Result read = kernel::to_strict_number(env, x);
+  return read.error != 0 && are_places(places) ? Value::of_error(static_cast<Error>(read.error))
+                                               : write_signed(env, read.number, To, places);
 }
 
 template <int From, int To>
@@ -170,8 +178,7 @@ consteval Function conversion(const char* name, const char* summary) {
   if constexpr (To == 10) {
     return scalar<to_decimal<From>>(name, {value("number")}, summary);
   } else if constexpr (From == 10) {
-    return scalar<from_decimal<To>>(name, {strict_number("number"), places}, summary)
-        .giving(gives_text);
+    return scalar<from_decimal<To>>(name, {value("number"), places}, summary).giving(gives_text);
   } else {
     return scalar<between_bases<From, To>>(name, {value("number"), places}, summary)
         .giving(gives_text);

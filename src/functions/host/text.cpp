@@ -175,10 +175,20 @@ Value join_texts(Env env, Range delimiters, double ignore_empty, List parts) {
   return joiner.finish();
 }
 
-// Windows-1252, where it differs from Unicode: the codes from 128 on.
+// The letters of a code page from code 128 on, for as long as it differs from Unicode.
 constexpr std::u16string_view windows_letters =
     u"€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ";
-constexpr size_t first_windows_code = 128;
+constexpr std::u16string_view mac_letters =
+    u"ÄÅÇÉÑÖÜáàâäãåçéèêëíìîïñóòôöõúùûü"
+    u"†°¢£§•¶ß®©™´¨≠ÆØ∞±≤≥¥µ∂∑∏π∫ªºΩæø"
+    u"¿¡¬√ƒ≈∆«»…\u00a0ÀÃÕŒœ–—“”‘’÷◊ÿŸ⁄€‹›ﬁﬂ"
+    u"‡·‚„‰ÂÊÁËÈÍÎÏÌÓÔ\uf8ffÒÚÛÙıˆ˜¯˘˙˚¸˝˛ˇ";
+constexpr size_t first_own_code = 128;
+
+std::u16string_view own_letters(Env env) {
+  return env.texts->dialect().code_page == Dialect::CodePage::mac_roman ? mac_letters
+                                                                        : windows_letters;
+}
 
 Value single_letter(Env env, size_t letter) {
   std::string& out = env.texts->draft();
@@ -188,18 +198,20 @@ Value single_letter(Env env, size_t letter) {
 
 Value letter_of_code(Env env, double code) {
   if (code < (kernel::is_open_formula(env) ? 0 : 1) || code >= 256) return wrong_value;
-  const size_t index = count_of(code) - first_windows_code;
-  return single_letter(env,
-                       index < windows_letters.size() ? windows_letters[index] : count_of(code));
+  const std::u16string_view letters = own_letters(env);
+  const size_t index = count_of(code) - first_own_code;
+  return single_letter(env, index < letters.size() ? letters[index] : count_of(code));
 }
 
 Result code_of_letter(Env env, string_view text) {
   if (text.empty()) return kernel::unless(!kernel::is_open_formula(env), kernel::VALUE, 0);
   const std::uint32_t letter = take_letter(text);
-  const auto* found = std::ranges::find(windows_letters, letter);
-  if (found == windows_letters.end()) return kernel::number(letter < 256 ? letter : '?');
-  return kernel::number(
-      static_cast<double>(first_windows_code + (found - windows_letters.begin())));
+  const std::u16string_view letters = own_letters(env);
+  if (const auto* found = std::ranges::find(letters, letter); found != letters.end()) {
+    return kernel::number(static_cast<double>(first_own_code + (found - letters.begin())));
+  }
+  const bool is_own_code = letter < 256 && letter - first_own_code >= letters.size();
+  return kernel::number(is_own_code ? letter : '?');
 }
 
 Value letter_of_code_point(Env env, double code) {
@@ -258,9 +270,9 @@ constexpr Function rows[] = {
         "Joins values and ranges, with delimiters between")
         .repeats()
         .giving(textual),
-    scalar<letter_of_code>("CHAR", {number("number")}, "Character of a Windows-1252 code")
+    scalar<letter_of_code>("CHAR", {number("number")}, "Character of a one-byte code")
         .giving(textual),
-    scalar<code_of_letter>("CODE", {text("text")}, "Windows-1252 code of the first character"),
+    scalar<code_of_letter>("CODE", {text("text")}, "One-byte code of the first character"),
     scalar<letter_of_code_point>("UNICHAR", {number("number")}, "Character of a code point")
         .giving(textual),
     scalar<code_point_of_letter>("UNICODE", {text("text")}, "Code point of the first character"),
