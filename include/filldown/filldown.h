@@ -423,6 +423,9 @@ enum {
   FILLDOWN_EPOCH_FROM_1904_01_01 = 3
 };
 
+typedef int32_t filldown_code_page;
+enum { FILLDOWN_CODE_PAGE_WINDOWS_1252 = 0, FILLDOWN_CODE_PAGE_MAC_ROMAN = 1 };
+
 /* The defaults are Excel's rules. */
 typedef struct filldown_dialect {
   size_t size;
@@ -432,6 +435,7 @@ typedef struct filldown_dialect {
   filldown_text_as_number text_as_number;
   filldown_patterns patterns;
   filldown_epoch epoch;
+  filldown_code_page code_page; /* For CHAR and CODE. */
 } filldown_dialect;
 
 typedef struct filldown_compile_options {

@@ -35,7 +35,8 @@ Dialect from_c(const filldown_dialect* theirs) {
           .text_as_number =
               enumerator(x.text_as_number, Dialect::TextAsNumber::error, "text_as_number"),
           .patterns = enumerator(x.patterns, Dialect::Patterns::none, "patterns"),
-          .epoch = enumerator(x.epoch, Dialect::Epoch::from_1904_01_01, "the epoch")};
+          .epoch = enumerator(x.epoch, Dialect::Epoch::from_1904_01_01, "the epoch"),
+          .code_page = enumerator(x.code_page, Dialect::CodePage::mac_roman, "the code page")};
 }
 
 }  // namespace filldown::c_api

@@ -7,6 +7,8 @@
 #include "engine/geometry.hpp"
 #include "engine/results.hpp"
 #include "engine/sequence.hpp"
+#include "plan/reordering.hpp"
+#include "plan/shape.hpp"
 
 namespace filldown::engine {
 namespace {
@@ -32,18 +34,34 @@ void refuse(const Batch& batch, std::string_view fault) {
     outcome = {.status = Status::invalid, .message = std::string(fault)};
 }
 
+// Whether the evaluator would scan a group's long ranges sooner than a plan could be made, and with
+// the same result.
+bool is_brief(const Group& group, Backend backend) {
+  constexpr int most_cells = 32;
+  constexpr std::int64_t most_cells_read = 4096;
+  if (backend == Backend::opencl || group.count > most_cells) return false;
+  const syntax::Ast& ast = compiled(group).ast;
+  std::int64_t cells_read = 0;
+  for (const Reference& read : ast.references) {
+    const Area swept = plan::swept_area(read, group.first, group.direction, group.count);
+    cells_read += std::int64_t{swept.rows} * swept.columns * group.count;
+  }
+  return cells_read <= most_cells_read && !plan::may_reorder(ast, group.first, group.direction);
+}
+
 // Such a group needs neither an overlay nor a plan, and so no memory.
 bool is_quick(const Batch& batch, const Recalculation& recalculation) {
   if (batch.size() != 1) return false;
   const Group& group = batch.groups.front();
   const auto is_own = [&](const Reference& read) { return reaches(read, group, area_of(group)); };
-  return !wants_plan(group, recalculation.backend) && !compiled(group).is_dynamic &&
+  const Backend backend = recalculation.backend;
+  return (!wants_plan(group, backend) || is_brief(group, backend)) && !compiled(group).is_dynamic &&
          std::ranges::none_of(compiled(group).ast.precedents, is_own);
 }
 
 BackendReason reason_without_plan(const Group& group, Backend asked) {
   if (asked == Backend::cpu || asked == Backend::reference) return BackendReason::requested;
-  return compiled(group).may_give_array || wants_plan(group, asked)
+  return compiled(group).may_give_array || (wants_plan(group, asked) && !is_brief(group, asked))
              ? BackendReason::no_kernel
              : BackendReason::too_little_work;
 }

@@ -246,7 +246,7 @@ void Tiering::save_ledger() {
 
 void Tiering::say(const Plan& plan, std::string_view news) const {
   if (!log_) return;
-  std::string line = std::get<plan::StageTask>(plan.route(Target::cpu).tasks.back()).stage.title;
+  std::string line = std::get<plan::StageTask>(plan.route(Target::device).tasks.back()).stage.title;
   line.append(" ").append(news);
   std::ranges::replace(line, '\n', ' ');
   log_(line);

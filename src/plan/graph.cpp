@@ -114,6 +114,7 @@ Graph rewrite(const Graph& graph, const Change& change) {
   }
 
   Graph out(graph.subject());
+  out.reserve(graph.size());
   out.notes = graph.notes;
   std::vector<NodeId> renamed(graph.size());
   for (NodeId id = 0; id < graph.size(); ++id) {

@@ -180,6 +180,7 @@ class Graph {
   // Adding a node invalidates the reference.
   const Node& operator[](NodeId id) const { return nodes_[static_cast<std::size_t>(id)]; }
 
+  void reserve(NodeId count) { nodes_.reserve(static_cast<std::size_t>(count)); }
   NodeId add(Op op, Operands operands = {});
   NodeId constant(Value value) { return add(op::Constant{value}); }
   NodeId number(double x) { return constant(Value::of_number(x)); }

@@ -13,7 +13,8 @@ NodeId narrow(Graph& graph, Node node) {
   if (function.identity_tags != TagSet::none && within(seen, function.identity_tags)) {
     return node.operands[0];
   }
-  if (&function == graph.registry().find("ISERROR") && !overlaps(seen, TagSet::error)) {
+  if (function.name != nullptr && std::string_view(function.name) == "ISERROR" &&
+      !overlaps(seen, TagSet::error)) {
     return graph.constant(Value::of_boolean(false));
   }
   if (function.narrow_body != nullptr && within(seen, function.narrow_tags)) {

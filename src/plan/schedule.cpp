@@ -88,7 +88,7 @@ class StageBuilder {
   void store(NodeId id, int member) {
     task_.stage.outputs.push_back(step_for(id));
     task_.outputs.push_back({id, member});
-    if (member < 0) return;
+    if (member < 0 || target_ != Target::device) return;
     const Member& group = graph_.subject().members[member];
     std::string& title = task_.stage.title;
     title += (title.empty() ? "=" : "\n=") + to_text(*group.ast, group.ast->root, group.first);

@@ -58,6 +58,7 @@ struct Stage {
   // Whether every step has a kernel form.
   bool fits_device = false;
   // The formulas behind it, for comments. Users' text: it must not reach a compiler or a cache key.
+  // Empty in a schedule for the CPU.
   std::string title;
 };
 

@@ -19,6 +19,15 @@ class AstWriter {
   std::span<const std::size_t> positions() const { return positions_; }
   void set_position(std::size_t position) { position_ = position; }
 
+  // Makes room for the nodes of so many tokens.
+  void reserve(std::size_t tokens) {
+    ast_.nodes.reserve(tokens);
+    ast_.child_ids.reserve(tokens);
+    ast_.references.reserve((tokens + 1) / 2);
+    stack_.reserve(tokens);
+    positions_.reserve(tokens);
+  }
+
   std::size_t height() const { return stack_.size(); }
   NodeId top() const { return stack_.back(); }
   NodeId pop() {

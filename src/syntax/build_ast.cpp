@@ -71,6 +71,7 @@ class Builder {
     auto tree = TokenTree::of(tokens, options_.limits);
     if (!tree) return tree.diagnostic();
     token_count_ = std::ssize(tokens);
+    out_.reserve(tokens.size());
     out_.ast().dialect = options_.dialect;
     out_.ast().limits = options_.limits;
     // Arrays are indexed by int.

@@ -46,7 +46,7 @@ std::int32_t Catalog::add_sheet(std::string name) {
 }
 
 void Catalog::add_name(DefinedName name) {
-  std::pair key(name.sheet, lower_case(name.name));
+  std::pair key(lower_case(name.name), name.sheet);
   names_.insert_or_assign(std::move(key), std::move(name));
 }
 
@@ -61,6 +61,13 @@ void Catalog::set_row_state(std::int32_t sheet, std::int32_t first_row, std::int
   filtered_rows_.erase(marks);
   if (state == RowState::hidden) hidden_rows_.insert(marks);
   if (state == RowState::filtered) filtered_rows_.insert(marks);
+}
+
+bool Catalog::defines(std::string_view name) const {
+  if (names_.empty()) return false;
+  const std::string key = lower_case(name);
+  const auto found = names_.lower_bound({key, DefinedName::global});
+  return found != names_.end() && found->first.first == key;
 }
 
 const Table* Catalog::table_at(Cell cell) const {
@@ -85,8 +92,8 @@ std::optional<std::int32_t> Catalog::find_sheet(std::string_view name) const {
 std::optional<Expected<Tokens>> Catalog::find_name(std::string_view name,
                                                    std::int32_t sheet) const {
   const std::string key = lower_case(name);
-  auto found = names_.find({sheet, key});
-  if (found == names_.end()) found = names_.find({DefinedName::global, key});
+  auto found = names_.find({key, sheet});
+  if (found == names_.end()) found = names_.find({key, DefinedName::global});
   if (found == names_.end()) return {};
 
   const FormulaText& definition = found->second.definition;

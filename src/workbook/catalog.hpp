@@ -27,6 +27,8 @@ class Catalog final : public Resolver {
   void set_row_state(std::int32_t sheet, std::int32_t first_row, std::int32_t rows, RowState state);
 
   const std::vector<std::string>& sheet_names() const { return sheet_names_; }
+  /// Whether the workbook or any sheet has this name.
+  bool defines(std::string_view name) const;
   /// The table that holds `cell`, or null.
   const Table* table_at(Cell cell) const;
 
@@ -47,7 +49,7 @@ class Catalog final : public Resolver {
   std::vector<std::string> sheet_names_;
   // Keys are in lower case.
   std::map<std::string, std::int32_t> sheets_;
-  std::map<std::pair<std::int32_t, std::string>, DefinedName> names_;
+  std::map<std::pair<std::string, std::int32_t>, DefinedName> names_;
   std::map<std::string, Table> tables_;
   // A row is marked by its cell in column A.
   CellSet hidden_rows_;

@@ -14,6 +14,17 @@ bool is_subtotal_call(const Token& token) {
   return call && (calls("subtotal") || calls("aggregate"));
 }
 
+/// Whether the text of a token, on another sheet than this one, might mean something else.
+bool depends_on_sheet(const Token& token, std::int32_t sheet, const Catalog& catalog) {
+  if (const auto* cells = std::get_if<Reference>(&token.item)) {
+    return cells->sheet == sheet || cells->last_sheet == sheet;
+  }
+  if (const auto* op = std::get_if<Operator>(&token.item)) return *op == Operator::range;
+  if (const auto* call = std::get_if<Call>(&token.item)) return catalog.defines(call->name);
+  return std::holds_alternative<Name>(token.item) ||
+         std::holds_alternative<TableReference>(token.item);
+}
+
 }  // namespace
 
 Expected<Tokens> parse_formula(const Contents& contents, FormulaId id, std::int32_t sheet) {
@@ -28,15 +39,20 @@ Expected<Tokens> parse_formula(const Contents& contents, FormulaId id, std::int3
 
 const Expected<Formula>& Compiler::compile(const Engine& engine, Contents& contents, FormulaId id,
                                            Cell cell, bool array) {
-  const Context context{cell.sheet, array, contents.catalog.table_at(cell)};
-  const Expected<Formula>*& known = known_[{id, context}];
-  if (known) return *known;
+  const Context anywhere{any_sheet, array};
+  if (const auto known = known_.find({id, anywhere}); known != known_.end()) return *known->second;
+  Context context{cell.sheet, array, contents.catalog.table_at(cell)};
+  if (const auto known = known_.find({id, context}); known != known_.end()) return *known->second;
 
   Expected<Tokens> tokens = parse_formula(contents, id, cell.sheet);
   if (!tokens) {
     last_tokens_.clear();
-    return *(known = &compiled_.emplace_back(tokens.diagnostic()));
+    return *(known_[{id, context}] = &compiled_.emplace_back(tokens.diagnostic()));
   }
+  const auto is_local = [&](const Token& token) {
+    return depends_on_sheet(token, cell.sheet, contents.catalog);
+  };
+  if (std::ranges::none_of(*tokens, is_local)) context = anywhere;
   contents.formulas[id].is_subtotal = std::ranges::any_of(*tokens, is_subtotal_call);
   if (last_tokens_.empty() || context != last_context_ || *tokens != last_tokens_) {
     compiled_.push_back(engine.compile(
@@ -44,7 +60,7 @@ const Expected<Formula>& Compiler::compile(const Engine& engine, Contents& conte
     last_tokens_ = std::move(*tokens);
     last_context_ = context;
   }
-  return *(known = &compiled_.back());
+  return *(known_[{id, context}] = &compiled_.back());
 }
 
 }  // namespace filldown::workbook

@@ -24,12 +24,15 @@ class Compiler {
  private:
   /// All that a compiled formula depends on, other than its tokens.
   struct Context {
+    /// `any_sheet` for a formula that means the same on every sheet and in every table.
     std::int32_t sheet = 0;
     bool array = false;
     const Table* table = nullptr;
 
     friend auto operator<=>(const Context&, const Context&) = default;
   };
+
+  static constexpr std::int32_t any_sheet = -1;
 
   std::deque<Expected<Formula>> compiled_;
   std::map<std::pair<FormulaId, Context>, const Expected<Formula>*> known_;

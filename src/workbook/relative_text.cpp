@@ -1,6 +1,7 @@
 #include "workbook/relative_text.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
 
 #include "workbook/geometry.hpp"
@@ -189,20 +190,23 @@ void append_relative_form(std::string_view text, Notation notation, Cell cell, s
 }
 
 std::string text_at(std::string_view form, Cell cell) {
-  std::string text;
-  text.reserve(form.size());
+  // A mark takes five bytes with its distance, and a row's number up to seven.
+  std::string text(form.size() + form.size() / 2, '\0');
+  char* out = text.data();
   for (std::size_t at = 0; at < form.size(); ++at) {
     const char c = form[at];
     if (c != column_mark && c != row_mark) {
-      text += c == escape_mark ? form[++at] : c;
+      *out++ = c == escape_mark ? form[++at] : c;
       continue;
     }
     std::int32_t distance = 0;
     std::memcpy(&distance, &form[at + 1], sizeof distance);
     at += sizeof distance;
-    text += c == column_mark ? column_name(wrap(cell.column + distance, max_columns))
-                             : std::to_string(wrap(cell.row + distance, max_rows) + 1);
+    out = c == column_mark
+              ? std::ranges::copy(column_name(wrap(cell.column + distance, max_columns)), out).out
+              : std::to_chars(out, out + 7, wrap(cell.row + distance, max_rows) + 1).ptr;
   }
+  text.resize(out - text.data());
   return text;
 }
 

@@ -11,7 +11,7 @@ constexpr std::string_view prefixes[] = {"_xlfn.",          "_xlws.",          "
 
 bool skip_prefix(std::string_view& text) {
   for (const std::string_view prefix : prefixes) {
-    if (!text.starts_with(prefix)) continue;
+    if (text.front() != prefix.front() || !text.starts_with(prefix)) continue;
     text.remove_prefix(prefix.size());
     return true;
   }
@@ -40,7 +40,13 @@ bool is_in_name(char c) { return (c >= 'A' && c <= 'Z') || c == '.' || c == '_';
 
 std::string shown_formula(std::string_view saved, Notation notation) {
   const bool is_open_formula = notation == Notation::open_formula;
-  std::string shown = "=";
+  std::string shown;
+  shown.reserve(1 + saved.size());
+  shown += '=';
+  if (!is_open_formula && saved.find("_xl") == std::string_view::npos) {
+    shown += saved;
+    return shown;
+  }
   char quote = '\0';
   char last = '\0';
   while (!saved.empty()) {

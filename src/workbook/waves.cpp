@@ -21,10 +21,13 @@ constexpr std::size_t max_fused = 64;
 /// threads join in only once the time spent says that the rest is worth starting them.
 template <class Run>
 void run_side_by_side(std::size_t count, std::int32_t threads, Run run) {
-  constexpr double worthwhile_milliseconds = 0.2;
+  constexpr double telling_milliseconds = 0.3;
+  constexpr double worthwhile_milliseconds = 1;
   std::size_t done = 0;
   for (double spent = 0; done < count; spent += run(done++)) {
-    if (threads != 1 && count - done > 1 && spent > worthwhile_milliseconds) break;
+    if (threads == 1 || count - done == 1 || spent < telling_milliseconds) continue;
+    const double rest = spent * static_cast<double>(count - done) / static_cast<double>(done);
+    if (rest > worthwhile_milliseconds) break;
   }
   if (done == count) return;
 

@@ -2,6 +2,8 @@
 
 import datetime
 import json
+import os
+import subprocess
 
 from program import PROGRAM, ProgramTest, formula
 
@@ -184,6 +186,32 @@ class Recalc(ProgramTest):
         run = self.recalc("--quiet")
         self.assertEqual(run.stdout + run.stderr, "")
 
+    def test_the_summary_names_the_slowest_groups(self):
+        self.write_rows(f"<row>{formula('1+1')}{formula('A1*2')}</row>")
+        self.assertRegex(self.recalc().stdout, r"(?s)Slowest groups:.* ms  cpu +Data!B1  =A1\*2")
+
+    def test_progress_is_shown_on_a_terminal_alone(self):
+        # Progress appears after a tenth of a second, and this takes several.
+        slow = formula('REDUCE(0,SEQUENCE(1E6),LAMBDA(a,b,a+LEN(TEXT(b,"0.00")&a)))')
+        self.write_rows(f"<row>{slow}</row>")
+        self.assertEqual(self.recalc().stderr, "")
+        screen, terminal = os.openpty()
+        self.addCleanup(os.close, screen)
+        self.addCleanup(os.close, terminal)
+        command = [PROGRAM, "recalc", self.input, "-o", self.output]
+        subprocess.run(command, stdout=terminal, stderr=terminal, timeout=120, check=True)
+        self.assertIn(b"Calculating: 100% of 1 cell", os.read(screen, 4096))
+
+    def test_a_macro_workbook_keeps_the_results_of_its_macros(self):
+        self.input, self.output = self.folder / "in.xlsm", self.folder / "out.xlsm"
+        macro = '<c r="A1"><f t="array" ref="A1:B1">Prices()</f><v>4</v></c><c><v>5</v></c>'
+        self.write_rows(f"<row>{macro}{formula('A1*B1')}</row>")
+        warning = {"range": "Data!A1:B1", "formula": "{=Prices()}"}
+        self.assertEqual(
+            self.report()["warnings"], [warning | {"reason": "unknown function Prices"}]
+        )
+        self.assertEqual(self.saved_values(), [[4, 5, 20]])
+
     def test_an_unknown_sheet_is_answered_with_the_known_ones(self):
         self.write_rows("")
         self.output = self.folder / "out.csv"
@@ -200,6 +228,12 @@ class Check(ProgramTest):
         self.filldown("check", self.input, "--tolerance", "0.1")
         self.recalc()
         self.filldown("check", self.output)
+
+    def test_the_list_is_cut_at_the_limit(self):
+        self.write_rows("<row><c><f>1</f><v>2</v></c></row>" * 3)
+        for limit, listed in (("2", 2), ("0", 3)):
+            run = self.filldown("check", self.input, "--limit", limit, status=1)
+            self.assertEqual(run.stdout.count("saved 2, calculated 1"), listed)
 
 
 class Eval(ProgramTest):

@@ -171,6 +171,23 @@ TEST(RandomFormulas, GiveTheSameBitsAcrossARow) {
   }
 }
 
+// A short span may go to the general evaluator while the whole group has a plan.
+TEST(RandomFormulas, OneCellHasTheBitsThatItHasInALongGroup) {
+  Sheet sheet;
+  fill_randomly(sheet, 3, {.blanks = 40, .texts = 40});
+  for (const char* formula :
+       {"=SUM(A5:A104)", "=SUM(B5,$A$1:$A$99)", "=SUM($A$1:$A$99)/B5", "=STDEV($A$1:A50)",
+        "=SUMIF($A$1:$A$99,\">\"&B5,$C$1:$C$99)", "=COUNTIF($A$1:$A$99,\">\"&B5)",
+        "=MAX(A5:A104)-MEDIAN(B5:B104)", "=SUMPRODUCT(A5:A104,B5:B104)", "=RANK(A5,$A$1:$A$300)",
+        "=SUM(B5,INDEX($A$1:$B$99,0,1))", "=PERCENTILE(A5:A104,0.3)"}) {
+    const Calculated whole = calculate(group_of(formula, "H5", rows), sheet, Backend::cpu);
+    Group cell = group_of(formula, "H5", 1);
+    for (int i = 0; i < 40; ++i, ++cell.first.row) {
+      ASSERT_EQ(calculate(cell, sheet, Backend::cpu).values[0], whole.values[i]) << formula;
+    }
+  }
+}
+
 TEST(RandomFormulas, TotalsAgreeOverEveryShapeOfRange) {
   Sheet sheet;
   Random random(2);

@@ -68,6 +68,20 @@ TEST_F(Book, JoinsFormulasThatDifferOnlyInSpelling) {
   EXPECT_EQ(book.explain(engine).size(), 1);
 }
 
+TEST_F(Book, OneTextOnTwoSheetsReadsTheCellsOfEach) {
+  ASSERT_TRUE(book.add_sheet("Other"));
+  for (const std::int32_t sheet : {0, 1}) {
+    ASSERT_FALSE(book.set_value({sheet, 0, 0}, 1.0 + sheet));
+    ASSERT_FALSE(book.set_formula({sheet, 0, 1}, "=A1*10+SHEET()"));
+    ASSERT_FALSE(book.set_formula({sheet, 0, 2}, "=Other!A1+A1"));
+  }
+  recalculate();
+  EXPECT_EQ(number("B1"), 11);
+  EXPECT_EQ(number("C1"), 3);
+  EXPECT_EQ(book.value({1, 0, 1}), CellValue(22.0));
+  EXPECT_EQ(book.value({1, 0, 2}), CellValue(4.0));
+}
+
 TEST_F(Book, LaterFormulasReadComputedText) {
   set("A1:A3", "a");
   fill("B1:B3", "=A1&\"b\"");
@@ -343,6 +357,23 @@ TEST_F(Loaded, IteratesCyclesWhenAsked) {
   EXPECT_NEAR(get("D1").number, 62, 1e-8);
   ASSERT_EQ(report.cycles.size(), 2);
   EXPECT_TRUE(report.cycles[0].iterated);
+}
+
+TEST_F(Loaded, OneTextOnTwoSheetsUsesTheNamesOfEach) {
+  model.add_sheet("Other");
+  for (const std::int32_t sheet : {0, 1}) {
+    model.add_name({.name = "Own", .sheet = sheet, .definition = {sheet == 0 ? "1" : "2"}});
+    model.add_name({.name = "Plus", .definition = {"LAMBDA(x,x+Own)"}});
+    for (std::int32_t row = 0; const char* text : {"=Own", "=Plus(10)"}) {
+      const Cell cell{sheet, row++, 0};
+      model.load_formula(cell, model.define_formula(cell, text, Notation::a1));
+    }
+  }
+  recalculate();
+  EXPECT_EQ(get("A1").number, 1);
+  EXPECT_EQ(get("A2").number, 11);
+  EXPECT_EQ(model.value({1, 0, 0}).number, 2);
+  EXPECT_EQ(model.value({1, 1, 0}).number, 12);
 }
 
 TEST_F(Loaded, ResolvesNamesTablesAndHiddenRows) {
