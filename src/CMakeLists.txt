@@ -46,7 +46,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
       -mprefer-vector-width=512)
 endif()
 
-set(folders base functions syntax eval index plan cpu opencl engine c_api)
+set(folders base functions syntax eval index plan cpu opencl engine columns c_api)
 if(FILLDOWN_BUILD_WORKBOOK OR FILLDOWN_BUILD_PROGRAMS)
   list(APPEND folders workbook formats)
 endif()

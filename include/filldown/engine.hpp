@@ -1,6 +1,7 @@
 // Compiling formulas and calculating groups of them.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -39,13 +40,13 @@ struct CompileOptions {
 /// needs, and may outlive its tokens and its engine.
 class FILLDOWN_API Formula {
  public:
-  /// The ranges that the formula reads, with names and tables resolved.
+  /// The ranges that the formula reads, with names and tables resolved. `areas_read` places them.
   std::span<const Reference> references() const;
   /// Whether it must be recalculated even when those ranges have not changed: it draws random
   /// numbers, reads the clock, or finds cells through INDIRECT or OFFSET.
   bool is_volatile() const;
 
-  struct Compiled;
+  struct Compiled;  // Opaque.
 
  private:
   friend struct FormulaAccess;
@@ -59,10 +60,14 @@ enum class Direction : std::uint8_t { down, across };
 /// `count` cells that share a formula. Any part of a group is a group too, with the same results.
 struct Group {
   Formula formula;
-  Cell first;
+  Cell first = {};
   std::int32_t count = 1;
   Direction direction = Direction::down;
 };
+
+/// The cells that a group may read: an area for each of its formula's references and sheets, less
+/// what lies off the sheet. They may overlap. Safe across threads.
+FILLDOWN_API std::vector<Area> areas_read(const Group& group);
 
 /// The whole result of an array formula, where it is more than one value.
 struct ArrayResult {
@@ -72,6 +77,21 @@ struct ArrayResult {
   std::int32_t columns = 0;
   /// Row by row.
   std::vector<Value> values;
+};
+
+/// The texts that one group's calculation made. A plain value.
+class FILLDOWN_API ComputedTexts {
+ public:
+  std::size_t size() const;
+  /// UTF-8; empty past the end.
+  std::string_view operator[](std::size_t index) const;
+
+ private:
+  friend struct ComputedTextsAccess;
+
+  // The texts end to end, and where each one ends.
+  std::string bytes_;
+  std::vector<std::size_t> ends_;
 };
 
 /// Where one group's results go. The caller owns the memory of `numbers` and `tags`, which have an
@@ -88,9 +108,8 @@ struct FILLDOWN_API Results {
 
   /// Set by the engine. The cell itself gets the array's first value.
   std::vector<ArrayResult> arrays = {};
-  /// Set by the engine: the computed texts end to end, and where each one ends.
-  std::string computed_texts = {};
-  std::vector<std::size_t> computed_text_ends = {};
+  /// Set by the engine.
+  ComputedTexts computed_texts = {};
 
   Value operator[](std::size_t index) const { return {numbers[index], tags[index]}; }
   /// The text of a result whose tag is `text`. `table` is the one that `Cells` lent.
@@ -164,7 +183,7 @@ class FILLDOWN_API Job {
   /// The share of its cells whose groups have ended, from 0 to 1.
   double progress() const;
 
-  struct State;
+  struct State;  // Opaque.
 
  private:
   friend class Engine;
@@ -314,7 +333,7 @@ class FILLDOWN_API Engine {
   /// Removes what engines have put in the cache folder.
   void clear_cache();
 
-  struct State;
+  struct State;  // Opaque.
 
  private:
   std::unique_ptr<State> state_;

@@ -1,4 +1,4 @@
-/* The C API of the calculation engine, in C99. It follows the C++ API, name for name.
+/* The C API of the calculation engine, in C99. Its names follow those of the C++ API.
  *
  * - A handle is owned by whoever got it from a `_new` or an out parameter, until its `_free`.
  *   Freeing null does nothing.
@@ -482,6 +482,11 @@ typedef struct filldown_group {
   filldown_direction direction;
   int32_t reserved;
 } filldown_group;
+
+/* Lends `visit` each area that the group may read. The group needs no memory for results. */
+FILLDOWN_API filldown_status filldown_group_areas_read(
+    const filldown_group* group, void (*visit)(void* context, const filldown_area* area),
+    void* context, filldown_diagnostic** diagnostic);
 
 /* Groups that are calculated together, and see each other's results. It keeps their outcomes,
  * computed texts and arrays until it is changed or run again. For one thread at a time. */

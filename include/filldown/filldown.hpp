@@ -2,6 +2,7 @@
 #pragma once
 
 #include "filldown/cells.hpp"          // IWYU pragma: export
+#include "filldown/columns.hpp"        // IWYU pragma: export
 #include "filldown/diagnostic.hpp"     // IWYU pragma: export
 #include "filldown/dialect.hpp"        // IWYU pragma: export
 #include "filldown/engine.hpp"         // IWYU pragma: export

@@ -17,9 +17,6 @@ namespace filldown {
 /// rows and columns count from 0, and what lies outside them is blank.
 class FILLDOWN_API UserCall {
  public:
-  struct State;
-  explicit UserCall(const State& state) : state_(&state) {}
-
   /// An argument, or a cell of one that is a range.
   Value value(std::int32_t argument, std::int32_t row = 0, std::int32_t column = 0) const;
   double number(std::int32_t argument) const { return value(argument).number; }
@@ -34,7 +31,11 @@ class FILLDOWN_API UserCall {
   /// A result that holds a copy of this UTF-8 text, or #VALUE! if it is too long for a cell.
   Value make_text(std::string_view text) const;
 
+  struct State;  // Opaque.
+
  private:
+  explicit UserCall(const State& state) : state_(&state) {}
+
   const State* state_;
 };
 

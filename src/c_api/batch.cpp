@@ -46,6 +46,13 @@ const filldown_batch& ended(const filldown_batch* batch, std::size_t group) {
   return *batch;
 }
 
+Group group_of(const filldown_group& x) {
+  if (x.reserved != 0) refuse("filldown_group", "sets its reserved field");
+  if (x.count < 0) refuse("a group's count", "is negative");
+  return {required(x.formula, "a group's formula").formula, from_c(x.first), x.count,
+          enumerator(x.direction, Direction::across, "a group's direction")};
+}
+
 Recalculation recalculation_of(const filldown_recalculation* theirs) {
   const filldown_recalculation x = copy_in(theirs, "filldown_recalculation");
   if (x.reserved != 0) refuse("filldown_recalculation", "sets its reserved field");
@@ -82,6 +89,18 @@ void require_done(std::span<const Outcome> outcomes) {
 
 }  // namespace
 
+filldown_status filldown_group_areas_read(const filldown_group* group,
+                                          void (*visit)(void*, const filldown_area*), void* context,
+                                          filldown_diagnostic** diagnostic) {
+  return guarded(diagnostic, [&] {
+    if (visit == nullptr) refuse("the callback", "is null");
+    for (const Area& area : areas_read(group_of(copy_in(group, "filldown_group")))) {
+      const filldown_area lent = to_c(area);
+      visit(context, &lent);
+    }
+  });
+}
+
 filldown_batch* filldown_batch_new(void) { return new (std::nothrow) filldown_batch; }
 
 void filldown_batch_free(filldown_batch* batch) { delete batch; }
@@ -96,11 +115,8 @@ void filldown_batch_clear(filldown_batch* batch) {
 filldown_status filldown_batch_add(filldown_batch* batch, const filldown_group* group,
                                    filldown_diagnostic** diagnostic) {
   return guarded(diagnostic, [&] {
-    const filldown_group x = copy_in(&required(group, "the group"), "filldown_group");
-    if (x.reserved != 0) refuse("filldown_group", "sets its reserved field");
-    if (x.count < 0) refuse("a group's count", "is negative");
-    Group added = {required(x.formula, "a group's formula").formula, from_c(x.first), x.count,
-                   enumerator(x.direction, Direction::across, "a group's direction")};
+    const filldown_group x = copy_in(group, "filldown_group");
+    Group added = group_of(x);
     Results results = {elements(x.numbers, x.count, "a group's array of numbers"),
                        elements(reinterpret_cast<Tag*>(x.tags), x.count, "a group's array of tags"),
                        from_c(x.version)};

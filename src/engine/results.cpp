@@ -6,22 +6,32 @@
 
 namespace filldown {
 
+struct ComputedTextsAccess {
+  static std::string& bytes(Results& results) { return results.computed_texts.bytes_; }
+  static std::vector<std::size_t>& ends(Results& results) { return results.computed_texts.ends_; }
+};
+
+std::size_t ComputedTexts::size() const { return ends_.size(); }
+
+std::string_view ComputedTexts::operator[](std::size_t index) const {
+  if (index >= ends_.size()) return {};
+  const std::size_t start = index > 0 ? ends_[index - 1] : 0;
+  return std::string_view(bytes_).substr(start, ends_[index] - start);
+}
+
 std::string_view Results::text(Value value, const TextTable* table) const {
   const std::uint64_t id = value.text_id();
   if (id < first_computed_text) {
     return table != nullptr && id < table->size() ? table->text(static_cast<std::uint32_t>(id))
                                                   : "";
   }
-  const std::size_t index = id - first_computed_text;
-  if (index >= computed_text_ends.size()) return {};
-  const std::size_t start = index > 0 ? computed_text_ends[index - 1] : 0;
-  return std::string_view(computed_texts).substr(start, computed_text_ends[index] - start);
+  return computed_texts[id - first_computed_text];
 }
 
 namespace engine {
 namespace {
 
-// A place in `computed_text_ends` and `computed_texts`, or an amount of them.
+// A place in the computed texts and their bytes, or an amount of them.
 struct Mark {
   std::size_t texts = 0;
   std::size_t bytes = 0;
@@ -43,8 +53,8 @@ class Publisher {
       const std::string_view text = texts_.view(id);
       known = {id, static_cast<std::int64_t>(Results::first_computed_text + mark_.texts)};
       if (target_ != nullptr) {
-        copy_text(text, target_->computed_texts.data() + mark_.bytes);
-        target_->computed_text_ends[mark_.texts] = mark_.bytes + text.size();
+        copy_text(text, ComputedTextsAccess::bytes(*target_).data() + mark_.bytes);
+        ComputedTextsAccess::ends(*target_)[mark_.texts] = mark_.bytes + text.size();
       }
       mark_ = {mark_.texts + 1, mark_.bytes + text.size()};
     }
@@ -83,16 +93,16 @@ Mark publish_share(Results& results, int count, std::size_t share, Publisher pub
 }
 
 void make_room(Results& results, Mark size) {
-  results.computed_text_ends.resize(size.texts);
-  results.computed_texts.resize(size.bytes);
+  ComputedTextsAccess::ends(results).resize(size.texts);
+  ComputedTextsAccess::bytes(results).resize(size.bytes);
 }
 
 }  // namespace
 
 void reset(Results& results) {
   results.arrays.clear();
-  results.computed_texts.clear();
-  results.computed_text_ends.clear();
+  ComputedTextsAccess::bytes(results).clear();
+  ComputedTextsAccess::ends(results).clear();
 }
 
 void make_void(Results& results, int count) {

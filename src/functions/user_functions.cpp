@@ -14,6 +14,7 @@ struct UserCall::State {
   const functions::Block& block;
   int row;
 
+  UserCall call() const { return UserCall(*this); }
   // `single` is room for the column behind a lone value.
   kernel::Range range(int argument, kernel::Column& single) const {
     if (argument < 0 || argument >= block.operand_count) return {};
@@ -85,7 +86,7 @@ bool call_back(const Block& block) {
     // The caller puts an operand's error in the result's place.
     const Value x = meets_error(block, row)
                         ? Value::of_number(0)
-                        : made_sound(block.user->callback(UserCall(state)), function.gives);
+                        : made_sound(block.user->callback(state.call()), function.gives);
     if (function.returns == Returns::value) {
       block.numbers[row] = x.number;
       block.tags[row] = x.tag;

@@ -14,7 +14,8 @@ class Calculator;
 struct SourceFile;
 }  // namespace workbook
 
-struct Workbook::State {
+// It would otherwise be exported with its class.
+struct [[gnu::visibility("hidden")]] Workbook::State {
   State();
   ~State();
 

@@ -73,8 +73,8 @@ void spill(Contents& contents, Cell anchor, const ArrayResult& array) {
 }  // namespace
 
 void intern_texts(Texts& texts, Results& results) {
-  if (results.computed_text_ends.empty()) return;
-  std::vector<Value> interned(results.computed_text_ends.size());
+  std::vector<Value> interned(results.computed_texts.size());
+  if (interned.empty()) return;
   const auto own = [&](Value value) {
     if (value.tag != Tag::text || value.text_id() < Results::first_computed_text) return value;
     Value& known = interned[value.text_id() - Results::first_computed_text];

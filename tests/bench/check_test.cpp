@@ -41,7 +41,10 @@ TEST(BenchCheck, FindsAWrongTag) {
 
 TEST(BenchCheck, ComparesTextByItsContents) {
   Calculated run(R"(O{r}&"x")");
-  run.results().computed_texts.at(0) = '?';
+  Results& results = run.results();
+  std::size_t other = 1;
+  while (results.text(results[other], nullptr) == results.text(results[0], nullptr)) ++other;
+  results.numbers[0] = results.numbers[other];
   EXPECT_NE(run.mismatch(), "");
 }
 

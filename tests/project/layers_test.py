@@ -21,11 +21,12 @@ CORE = [
     "src/engine",
 ]
 HOST = ["include", "src/workbook", "src/formats", "src/cli"]
+COLUMNS = ["include", "src/columns"]
 C_API = ["include", "src/c_api"]
 BENCH = ["include", "bench"]
 MAY_INCLUDE = {
     layer: set(stack[: index + 1])
-    for stack in (CORE, HOST, C_API, BENCH)
+    for stack in (CORE, HOST, COLUMNS, C_API, BENCH)
     for index, layer in enumerate(stack)
 }
 
