@@ -2,9 +2,16 @@ cmake_minimum_required(VERSION 3.25)
 project(filldown VERSION 0.1.0 DESCRIPTION "Spreadsheet formula groups on CPUs and OpenCL devices"
         LANGUAGES C CXX)
 
+include(CMakeDependentOption)
+option(FILLDOWN_STATIC_AND_SHARED "Build both kinds, whatever BUILD_SHARED_LIBS says"
+  ${PROJECT_IS_TOP_LEVEL})
+option(FILLDOWN_OPENCL "Build the OpenCL back end" ON)
+option(FILLDOWN_INSTALL "Install the libraries and their headers" ${PROJECT_IS_TOP_LEVEL})
 option(FILLDOWN_BUILD_WORKBOOK "Build the workbook host" ${PROJECT_IS_TOP_LEVEL})
 option(FILLDOWN_BUILD_PROGRAMS "Build filldown and filldown-bench" ${PROJECT_IS_TOP_LEVEL})
-option(FILLDOWN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+# The tests reach inside the static library, and hold OpenCL against the CPU.
+cmake_dependent_option(FILLDOWN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL}
+  "FILLDOWN_OPENCL;NOT BUILD_SHARED_LIBS" OFF)
 option(FILLDOWN_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 option(FILLDOWN_QUICK_BUILD "Compile for one instruction set, with precompiled headers" OFF)
 
@@ -26,6 +33,14 @@ endif()
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT FILLDOWN_QUICK_BUILD)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+if(BUILD_SHARED_LIBS)
+  file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  list(APPEND CMAKE_INSTALL_RPATH $ORIGIN/${libraries})
+endif()
 
 add_subdirectory(src)
 if(FILLDOWN_BUILD_PROGRAMS)

@@ -17,3 +17,5 @@ install(TARGETS filldown-bench)
 
 add_executable(filldown-bench-edit edit.cpp)
 target_link_libraries(filldown-bench-edit PRIVATE filldown::workbook fmt::fmt)
+
+add_subdirectory(ixion)

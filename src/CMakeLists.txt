@@ -1,23 +1,28 @@
-# Each layer of the core is an object library; `filldown` is all of them.
+# Each layer of the core is an object library. The static and the shared library are both made of
+# those, and `filldown::filldown` is the one that BUILD_SHARED_LIBS chooses.
 
-pkg_check_modules(core_packages REQUIRED IMPORTED_TARGET GLOBAL libxxhash libutf8proc libpcre2-8)
+set(core_modules libxxhash libutf8proc libpcre2-8)
+set(file_modules libzip expat libdeflate)
+pkg_check_modules(core_packages REQUIRED IMPORTED_TARGET GLOBAL ${core_modules})
+find_path(FILLDOWN_BOOST_INCLUDE_DIR boost/container/small_vector.hpp REQUIRED)
 
 add_library(filldown_internal INTERFACE)
 target_include_directories(filldown_internal INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/kernels ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(filldown_internal SYSTEM INTERFACE ${FILLDOWN_BOOST_INCLUDE_DIR})
 target_link_libraries(filldown_internal INTERFACE PkgConfig::core_packages Threads::Threads)
 
-add_library(filldown)
-add_library(filldown::filldown ALIAS filldown)
-target_compile_features(filldown PUBLIC cxx_std_20)
-target_include_directories(filldown PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(filldown PRIVATE PkgConfig::core_packages Threads::Threads)
+include(package/libraries.cmake)
+filldown_library(filldown filldown::filldown ${PROJECT_VERSION_MAJOR})
+add_library(filldown ALIAS filldown_${chosen_kind})
 
 # Adds sources to the core, as the object library filldown_<name>.
 function(filldown_objects name)
   add_library(filldown_${name} OBJECT ${ARGN})
   target_link_libraries(filldown_${name} PRIVATE filldown_internal)
-  target_sources(filldown PRIVATE $<TARGET_OBJECTS:filldown_${name}>)
+  foreach(kind IN LISTS kinds)
+    target_sources(filldown_${kind} PRIVATE $<TARGET_OBJECTS:filldown_${name}>)
+  endforeach()
   if(FILLDOWN_QUICK_BUILD AND name STREQUAL "base")
     target_precompile_headers(filldown_base PRIVATE
       <algorithm> <array> <atomic> <bit> <chrono> <cmath> <functional> <map> <memory> <mutex>
@@ -52,6 +57,9 @@ if(FILLDOWN_BUILD_WORKBOOK OR FILLDOWN_BUILD_PROGRAMS)
 endif()
 if(FILLDOWN_BUILD_PROGRAMS)
   list(APPEND folders cli)
+endif()
+if(FILLDOWN_INSTALL)
+  list(APPEND folders package)
 endif()
 foreach(folder IN LISTS folders)
   add_subdirectory(${folder})

@@ -1,9 +1,13 @@
-find_package(OpenCL REQUIRED GLOBAL)
-find_package(fmt REQUIRED)
-
-filldown_layer(opencl)
-target_link_libraries(filldown_opencl PRIVATE OpenCL::OpenCL fmt::fmt-header-only)
-target_link_libraries(filldown PRIVATE OpenCL::OpenCL)
+if(FILLDOWN_OPENCL)
+  find_package(OpenCL REQUIRED GLOBAL)
+  find_package(fmt REQUIRED)
+  filldown_layer(opencl)
+  target_link_libraries(filldown_opencl PRIVATE OpenCL::OpenCL fmt::fmt-header-only)
+  filldown_links(filldown OpenCL::OpenCL)
+else()
+  # The linker stays, so that user functions are checked alike in both builds.
+  filldown_objects(opencl absent/runtime.cpp definitions.cpp library.cpp)
+endif()
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
 add_custom_command(OUTPUT kernel_files.cpp
