@@ -29,7 +29,7 @@ std::vector<int> cuts_of(const Batch& batch, std::span<const int> groups) {
     }
   }
   std::ranges::sort(cuts);
-  cuts.erase(std::ranges::unique(cuts).begin(), cuts.end());
+  cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
   return cuts;
 }
 

@@ -29,7 +29,7 @@ Edges dependencies(const Overlay& overlay, const Batch& batch) {
       } while (++area.sheet <= reference.last_sheet);
     }
     std::ranges::sort(edges[i]);
-    edges[i].erase(std::ranges::unique(edges[i]).begin(), edges[i].end());
+    edges[i].erase(std::unique(edges[i].begin(), edges[i].end()), edges[i].end());
   }
   return edges;
 }

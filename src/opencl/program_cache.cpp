@@ -116,7 +116,10 @@ Refusal ProgramCache::make_ready(Executable& executable, const Device& device) {
 void ProgramCache::build_together(std::vector<Wanted> wanted, const Device& device) {
   // In one order, so that two threads cannot each hold what the other waits for.
   std::ranges::sort(wanted, {}, &Wanted::executable);
-  wanted.erase(std::ranges::unique(wanted, {}, &Wanted::executable).begin(), wanted.end());
+  const auto is_same = [](const Wanted& a, const Wanted& b) {
+    return a.executable == b.executable;
+  };
+  wanted.erase(std::unique(wanted.begin(), wanted.end(), is_same), wanted.end());
 
   const DriverScope scope;
   std::vector<std::unique_lock<std::mutex>> locks;
