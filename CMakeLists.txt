@@ -14,6 +14,7 @@ cmake_dependent_option(FILLDOWN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_L
   "FILLDOWN_OPENCL;NOT BUILD_SHARED_LIBS" OFF)
 option(FILLDOWN_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 option(FILLDOWN_QUICK_BUILD "Compile for one instruction set, with precompiled headers" OFF)
+option(FILLDOWN_FUZZ "Build the libFuzzer programs; the fuzz preset has their flags" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -1,0 +1,28 @@
+// Each target feeds any bytes to one parser and to what uses its result. It throws if a promise is
+// broken. `./dev fuzz` searches for such inputs, and the tests replay those in inputs/<target>.
+#pragma once
+
+#include <stdexcept>
+#include <string_view>
+
+namespace filldown::fuzz {
+
+// A formula. `of:` in front makes it OpenFormula, `rc:` R1C1, and `{` an array formula. It is
+// calculated for one cell or, if it ends in a space, for enough cells to be planned.
+void formula(std::string_view input);
+// A format code, and on a second line a number to show.
+void number_format(std::string_view input);
+// A letter for the dialect, a criterion, and on further lines some texts to hold against it.
+void criteria(std::string_view input);
+// Parts of a package, each after a line `@@name`. Those that all workbooks have may be left out.
+void xlsx(std::string_view input);
+// Parts as above, or a flat file.
+void ods(std::string_view input);
+// Taken in turn for a cache file, a ledger and the record of a device.
+void cache(std::string_view input);
+
+inline void require(bool holds, const char* promise) {
+  if (!holds) throw std::logic_error(promise);
+}
+
+}  // namespace filldown::fuzz
