@@ -26,8 +26,40 @@ std::uint32_t steps_per_start(std::size_t starts) {
   return static_cast<std::uint32_t>(std::min<std::size_t>(step_limit, share + 4 * starts));
 }
 
+// PCRE2's count leaves out the bytes that a step passes over, and in a long text the steps for each
+// start add up. There the pattern calls this before each of its items.
+struct Meter {
+  static constexpr std::size_t long_text = 512;
+  static constexpr std::size_t most_work = std::size_t{1} << 30;
+  static constexpr std::size_t work_per_item = 32;
+
+  std::size_t work = 0;
+  std::size_t position = 0;
+
+  static int count(pcre2_callout_block* block, void* state) {
+    auto& [work, position] = *static_cast<Meter*>(state);
+    const auto [low, high] = std::minmax({position, block->current_position});
+    position = block->current_position;
+    work += work_per_item + high - low;
+    return work > most_work ? PCRE2_ERROR_MATCHLIMIT : 0;
+  }
+};
+
 PCRE2_SPTR bytes_of(std::string_view text) {
   return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
+}
+
+// Null if the pattern is wrong.
+pcre2_code* compile(std::string_view pattern, Regex::Options options, std::uint32_t flags = 0) {
+  flags |= PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C;
+  if (options.ignore_case) flags |= PCRE2_CASELESS;
+  if (options.whole_text) flags |= PCRE2_ANCHORED | PCRE2_ENDANCHORED;
+  int failure = 0;
+  PCRE2_SIZE position = 0;
+  pcre2_code* const code =
+      pcre2_compile(bytes_of(pattern), pattern.size(), flags, &failure, &position, nullptr);
+  if (failure == PCRE2_ERROR_HEAP_FAILED) throw std::bad_alloc();
+  return code;
 }
 
 }  // namespace
@@ -36,34 +68,40 @@ struct Regex::Compiled {
   Owned<pcre2_code, pcre2_code_free> code;
   Owned<pcre2_match_data, pcre2_match_data_free> match;
   Owned<pcre2_match_context, pcre2_match_context_free> limits;
+  std::string pattern;
+  // Made for the first long text.
+  Owned<pcre2_code, pcre2_code_free> metered_code;
+  Meter meter;
 };
 
 Regex::Regex(std::string_view pattern, Options options)
     : options_(options), compiled_(std::make_unique<Compiled>()) {
-  std::uint32_t flags = PCRE2_UTF | PCRE2_UCP | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C;
-  if (options.ignore_case) flags |= PCRE2_CASELESS;
-  if (options.whole_text) flags |= PCRE2_ANCHORED | PCRE2_ENDANCHORED;
-  int failure = 0;
-  PCRE2_SIZE position = 0;
-  auto& [code, match, limits] = *compiled_;
-  code.reset(pcre2_compile(bytes_of(pattern), pattern.size(), flags, &failure, &position, nullptr));
+  auto& [code, match, limits, source, metered_code, meter] = *compiled_;
+  code.reset(compile(pattern, options));
   if (!code) return;
   match.reset(pcre2_match_data_create_from_pattern(code.get(), nullptr));
   limits.reset(pcre2_match_context_create(nullptr));
   if (!match || !limits) throw std::bad_alloc();
   pcre2_set_heap_limit(limits.get(), heap_limit_in_kib);
+  pcre2_set_callout(limits.get(), Meter::count, &meter);
+  source = pattern;
 }
 
 Regex::~Regex() = default;
 
-Regex::Outcome Regex::search(std::string_view text, std::size_t offset) {
-  const auto& [code, match, limits] = *compiled_;
+Regex::Outcome Regex::search(std::string_view text, std::size_t offset, bool continues) {
+  auto& [code, match, limits, source, metered_code, meter] = *compiled_;
   if (!code) return Outcome::invalid_pattern;
   if (offset > text.size()) return Outcome::absent;
+  if (!continues) meter = {};
   text_ = text;
+  const bool is_long = text.size() > Meter::long_text;
+  if (is_long && !metered_code) metered_code.reset(compile(source, options_, PCRE2_AUTO_CALLOUT));
+  if (is_long && !metered_code) return Outcome::too_costly;
   pcre2_set_match_limit(limits.get(), steps_per_start(options_.whole_text ? 0 : text.size()));
-  const int status =
-      pcre2_match(code.get(), bytes_of(text), text.size(), offset, 0, match.get(), limits.get());
+  const int status = pcre2_match((is_long ? metered_code : code).get(), bytes_of(text), text.size(),
+                                 offset, 0, match.get(), limits.get());
+  if (status == PCRE2_ERROR_NOMEMORY) throw std::bad_alloc();
   if (status < 0) return status == PCRE2_ERROR_NOMATCH ? Outcome::absent : Outcome::too_costly;
   // PCRE2 takes a byte that is not UTF-8 for an end of the text.
   const bool falls_short =

@@ -30,8 +30,9 @@ class Regex {
 
   Options options() const { return options_; }
 
-  // Looks for the first match at or after a byte offset.
-  Outcome search(std::string_view text, std::size_t offset = 0);
+  // Looks for the first match at or after a byte offset. One that `continues` the last search
+  // has only the work left that the last one did not use.
+  Outcome search(std::string_view text, std::size_t offset = 0, bool continues = false);
   // After `found`: the part of the text that a group took, where group 0 is the whole match.
   std::optional<std::string_view> group(int index) const;
   // Not counting group 0.

@@ -84,8 +84,8 @@ class ThreadPool::Crew {
     threads_.reserve(static_cast<std::size_t>(workers));
     try {
       for (int i = 0; i < workers; ++i) threads_.emplace_back([this] { serve(); });
-    } catch (const std::system_error&) {
-      // Fewer threads give the same results.
+    } catch (const std::exception&) {
+      // For want of threads or of memory. Fewer threads give the same results.
     }
   }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cerrno>
 #include <cstdio>
 #include <filesystem>
 #include <system_error>
@@ -11,6 +10,7 @@
 #include "commands.hpp"
 #include "display.hpp"
 #include "edits.hpp"
+#include "formats/io/output_file.hpp"
 #include "json.hpp"
 
 namespace filldown::cli {
@@ -51,14 +51,23 @@ std::string find_usage_error(const Arguments& arguments) {
   return {};
 }
 
-std::optional<Diagnostic> write_report(const std::string& path, const std::string& json) {
+/// A pipe or a terminal cannot be replaced, and has no earlier contents to lose.
+formats::Failure write_to_stream(const std::string& path, const std::string& json) {
   std::FILE* file = std::fopen(path.c_str(), "w");
   if (file != nullptr) {
     const bool is_written = std::fwrite(json.data(), 1, json.size(), file) == json.size();
     if (std::fclose(file) == 0 && is_written) return {};
   }
-  return Diagnostic{Diagnostic::Cause::system,
-                    "cannot write the report: " + std::generic_category().message(errno)};
+  return formats::system_failure("write the file");
+}
+
+formats::Failure write_report(const std::string& path, const std::string& json) {
+  std::error_code missing;
+  if (std::filesystem::is_other(path, missing)) return write_to_stream(path, json);
+  auto file = formats::OutputFile::create(path);
+  if (!file) return file.diagnostic();
+  if (auto failure = file->write(json)) return failure;
+  return file->commit();
 }
 
 void print_slowest_groups(const Workbook& book, const Report& report) {

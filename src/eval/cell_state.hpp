@@ -45,7 +45,10 @@ class CellState {
     int weight_;
   };
   int nesting() const { return nesting_; }
-  void count_lambda_call() { is_exhausted_ |= ++lambda_calls_ > context_.limits.lambda_calls; }
+  // Whatever else calculates a node again counts too, for it could double the work at each level.
+  void count_lambda_call(int weight = 1) {
+    is_exhausted_ |= (lambda_calls_ += weight) > context_.limits.lambda_calls;
+  }
   // It stays true, so that recursion which branches ends at once.
   bool is_exhausted() const { return is_exhausted_; }
 

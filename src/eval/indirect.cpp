@@ -68,9 +68,10 @@ Operand reference_in(std::string_view text, Notation notation, CellState& state)
                                                        .limits = context.limits},
                                                       context.registry);
   if (!ast) return Error::ref;
-  // A name may call INDIRECT in turn, and each such level takes the stack of many nodes.
+  // A name may call INDIRECT in turn, and each such level takes the stack and time of many nodes.
   constexpr int weight = 16;
   const CellState::Level level(state, weight);
+  state.count_lambda_call(weight);
   // The host knows nothing of this tree's references.
   Walker walker(*ast, state, Walker::References::unforeseen);
   const Operand result = walker.evaluate(ast->root, {.as_array = true});

@@ -121,6 +121,8 @@ Operand Walker::reference(const Reference& reference) const {
   // A lambda holds its frame, which must not hold the lambda in turn.
   if (owner == nullptr || operand.lambda() == nullptr) {
     known.push_back({definition, as_array, operand});
+  } else {
+    state_.count_lambda_call();
   }
   return operand;
 }

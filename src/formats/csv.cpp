@@ -1,6 +1,7 @@
 #include "formats/csv.hpp"
 
 #include "formats/io/text.hpp"
+#include "workbook/contents.hpp"
 #include "workbook/geometry.hpp"
 
 namespace filldown::formats {
@@ -46,17 +47,23 @@ Failure write_csv(const workbook::Model& model, std::int32_t sheet, OutputFile& 
     return past_limit("the sheet spans more than the limit of " + std::to_string(max_fields) +
                       " CSV fields");
   }
+  // Many cells may share one long text.
+  const std::int64_t most_bytes = model.contents().limits.unpacked_bytes;
+  std::int64_t bytes = 0;
   std::string block;
   for (std::int32_t row = 0; row < used.rows; ++row) {
     for (std::int32_t column = 0; column < used.columns; ++column) {
       if (column > 0) block += ',';
       append_field(block, model, model.value({sheet, row, column}));
-    }
-    block += "\r\n";
-    if (block.size() >= block_bytes) {
+      if (block.size() < block_bytes) continue;
+      if ((bytes += std::ssize(block)) > most_bytes) {
+        return past_limit("the CSV file would pass the limit of " + std::to_string(most_bytes) +
+                          " bytes");
+      }
       if (auto failure = file.write(block)) return failure;
       block.clear();
     }
+    block += "\r\n";
   }
   return file.write(block);
 }

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "formats/budget.hpp"
 #include "formats/csv.hpp"
 #include "formats/io/input_file.hpp"
 #include "formats/io/zip_reader.hpp"
@@ -33,13 +34,14 @@ Diagnostic describe_compound_file(const InputFile& file) {
   }
 }
 
-OpenedFile open_package(const InputFile& file, workbook::Model& model) {
-  auto archive = ZipReader::open(file, model.contents().limits.unpacked_bytes);
+OpenedFile open_package(const InputFile& file, workbook::Model& model, Budget& budget) {
+  auto archive = ZipReader::open(file);
   if (!archive) return archive.diagnostic();
+  if (auto failure = budget.unpack(archive->unpacked_bytes())) return *failure;
   if (archive->contains("content.xml") || archive->contains("META-INF/manifest.xml")) {
-    return ods::open(std::move(*archive), model);
+    return ods::open(std::move(*archive), model, budget);
   }
-  return xlsx::open(std::move(*archive), model);
+  return xlsx::open(std::move(*archive), model, budget);
 }
 
 OpenedFile open_file(const std::string& path, workbook::Model& model) {
@@ -48,10 +50,14 @@ OpenedFile open_file(const std::string& path, workbook::Model& model) {
   if (file->size() == 0) return Diagnostic{.message = "the file is empty"};
   std::string start(8, '\0');
   if (const auto size = file->stream()->read(start); !size) return size.diagnostic();
-  if (start.starts_with("PK")) return open_package(*file, model);
+  Budget budget(model.contents().limits, file->size());
+  if (start.starts_with("PK")) return open_package(*file, model, budget);
   if (start.starts_with("\xD0\xCF\x11\xE0")) return describe_compound_file(*file);
-  if (start.starts_with('<') || start.starts_with("\xEF\xBB\xBF<"))
-    return ods::open(std::move(*file), model);
+  if (start.starts_with('<') || start.starts_with("\xEF\xBB\xBF<") ||
+      start.starts_with("\xFF\xFE<")) {
+    if (auto failure = budget.unpack(file->size())) return *failure;
+    return ods::open(std::move(*file), model, budget);
+  }
   return Diagnostic{.message = "this is not a workbook in a format that Filldown reads"};
 }
 

@@ -289,6 +289,15 @@ TEST(Wildcards, FindTheLeftmostMatchWithoutBlowingUp) {
   EXPECT_EQ(find("*a*a*a*a*a*a*a*a*a*a*b", std::string(30'000, 'a'), false), -1);
 }
 
+TEST(Regex, BoundsAllTheWorkOnALongText) {
+  const std::string text = std::string(30'000, 'a') + "!b";
+  // Each start, and each step from there, passes over the rest of the text.
+  EXPECT_EQ(Regex("(?:(?=a*+)a)*+b[cd]", {}).search(text), Regex::Outcome::too_costly);
+  Regex regex("(a+)!(b)", {});
+  ASSERT_EQ(regex.search(text), Regex::Outcome::found);
+  EXPECT_EQ(regex.group(2), "b");
+}
+
 TEST(Regex, GivesGroupsAndRefusesWhatItCannotDo) {
   Regex regex("(é+)(x)?", {});
   ASSERT_EQ(regex.search("\xff-ÉÉ"), Regex::Outcome::found);

@@ -39,6 +39,19 @@ TEST(Limits, OnACalculationGiveAnError) {
   EXPECT_EQ(result_of(recursion, {.nesting = 50}), past_limit);
 }
 
+TEST(Limits, StopVariablesThatDoubleTheWork) {
+  const auto doubling = [](int levels) {
+    std::string formula = "=LAMBDA(x,LET(f_0,LAMBDA(7)";
+    for (int i = 0; i < levels; ++i) {
+      const std::string last = "f_" + std::to_string(i);
+      formula += ",f_" + std::to_string(i + 1) + ",IF(ISOMITTED(" + last + "),0," + last + ")";
+    }
+    return formula + ",f_" + std::to_string(levels) + "()))(1)";
+  };
+  EXPECT_EQ(result_of(doubling(3), {.lambda_calls = 1'000}), Value::of_number(7));
+  EXPECT_EQ(result_of(doubling(60), {.lambda_calls = 1'000}), past_limit);
+}
+
 TEST(Limits, AllowAFlatChainOfThousandsOfTerms) {
   std::string formula = "=A1";
   for (int i = 1; i < 2'700; ++i) formula += "+A1";

@@ -1,11 +1,8 @@
 """A file that cannot be read gets a message that names the cause, and nothing is written."""
 
-import random
 import struct
-import subprocess
-import zipfile
 
-from program import PROGRAM, SHEET, ProgramTest, formula, package, worksheet
+from program import SHEET, ProgramTest, package, worksheet
 
 COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1").ljust(1024, b"\0")
 
@@ -81,22 +78,3 @@ class BadFiles(ProgramTest):
         self.write_rows("<row/>" * 1000)
         self.claim_sizes(100, 1)
         self.assert_refused("longer than the archive says")
-
-    def test_seeded_corruptions_end_in_the_right_result_or_an_error(self):
-        self.write_rows(f"<row><c><v>6</v></c>{formula('A1*7')}</row>")
-        whole = self.input.read_bytes()
-        generator = random.Random(1)
-        for _ in range(100):
-            data = bytearray(whole)
-            data[generator.randrange(len(data))] ^= 1 << generator.randrange(8)
-            self.input.write_bytes(data)
-            self.output.unlink(missing_ok=True)
-            words = [PROGRAM, "recalc", self.input, "-o", self.output, "--backend", "cpu"]
-            run = subprocess.run(words, capture_output=True, timeout=60, check=False)
-            if run.returncode == 0:
-                with zipfile.ZipFile(self.output) as archive:
-                    self.assertIn(b"<v>42</v>", archive.read(archive.infolist()[-1]))
-            else:
-                self.assertEqual(run.returncode, 1)
-                self.assertTrue(run.stderr.startswith(b"filldown: "))
-                self.assertFalse(self.output.exists())

@@ -129,10 +129,12 @@ class OpenDocument(ProgramTest):
             ["1, a  <,", "3,#N/A,", ",,9", ",,", ",,", ",13,"],
         )
 
-    def test_a_bomb_of_repeats_is_refused(self):
-        cell = number(1, ' t:number-columns-repeated="16000"')
-        self.input.write_text(document(row(cell, more=' t:number-rows-repeated="1000000"')))
-        self.assertIn("16,777,216", self.recalc(status=1).stderr)
+    def test_a_row_may_declare_a_prefix_of_its_own(self):
+        table = "urn:oasis:names:tc:opendocument:xmlns:table:1.0"
+        rows = row(number(1, ' t:number-columns-repeated="2"'), more=' t:number-rows-repeated="2"')
+        rows = rows.replace("t:", "u:").replace(" ", f' xmlns:u="{table}" ', 1)
+        self.input.write_text(document(rows))
+        self.assertEqual(self.reopened("--set=A1=5"), ["5,1", "1,1"])
 
     def test_an_encrypted_package_and_another_kind_of_document_are_named(self):
         self.input.write_text(f"<o:document{NAMESPACES}><o:body><o:text/></o:body></o:document>")

@@ -1,11 +1,14 @@
 """What is written: only results and edits change, and a file appears whole or not at all."""
 
+import contextlib
 import html
 import resource
+import subprocess
 import zipfile
+from pathlib import Path
 
 import xlsxwriter
-from program import MAIN, SHEET, ProgramTest, formula, package, read_parts, worksheet
+from program import MAIN, PROGRAM, SHEET, ProgramTest, formula, package, read_parts, worksheet
 
 
 class Splicing(ProgramTest):
@@ -194,6 +197,36 @@ class Replacing(ProgramTest):
 
         run = self.recalc("--backend", "cpu", status=1, preexec_fn=limit_files)
         self.assertIn("File too large", run.stderr)
+        self.assertEqual(self.output.read_text(), "earlier")
+        self.assertEqual(sorted(self.folder.iterdir()), [self.input, self.output])
+
+    def test_a_report_that_fails_leaves_the_earlier_one(self):
+        report = self.folder / "report.json"
+        report.write_text("earlier")
+        self.output = self.folder / "out.csv"
+
+        def limit_files():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))
+
+        self.recalc("--backend=cpu", "--report", report, status=1, preexec_fn=limit_files)
+        self.assertEqual(report.read_text(), "earlier")
+        self.assertIn('"cells"', self.recalc("--report=/dev/stdout").stdout)
+
+    def test_a_kill_leaves_the_earlier_output_and_nothing_else(self):
+        self.write_rows('<row r="10000"><c r="XFD10000"><v>1</v></c></row>')
+        self.output = self.folder / "out.csv"
+        self.output.write_text("earlier")
+
+        def is_writing(process):
+            with contextlib.suppress(OSError):
+                files = (link.readlink() for link in Path(f"/proc/{process.pid}/fd").iterdir())
+                return any(file.parent == self.folder and file != self.input for file in files)
+            return False
+
+        with subprocess.Popen([PROGRAM, "recalc", self.input, "-o", self.output]) as process:
+            while not is_writing(process):
+                self.assertIsNone(process.poll())
+            process.kill()
         self.assertEqual(self.output.read_text(), "earlier")
         self.assertEqual(sorted(self.folder.iterdir()), [self.input, self.output])
 

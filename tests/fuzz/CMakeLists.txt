@@ -2,18 +2,22 @@ if(NOT TARGET filldown_workbook)
   return()
 endif()
 
-add_library(filldown_fuzz_targets STATIC cache.cpp files.cpp formulas.cpp host.cpp number_format.cpp)
+add_library(filldown_fuzz_targets STATIC
+  cache.cpp files.cpp formulas.cpp host.cpp number_format.cpp tokens.cpp)
 target_link_libraries(filldown_fuzz_targets
-  PUBLIC filldown_test_support PRIVATE filldown::workbook PkgConfig::file_packages)
+  PUBLIC filldown_test_support filldown::workbook PRIVATE PkgConfig::file_packages)
+target_compile_definitions(filldown_fuzz_targets
+  INTERFACE FILLDOWN_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/inputs")
 
-add_executable(test_fuzz replay_test.cpp)
-target_link_libraries(test_fuzz PRIVATE filldown_fuzz_targets GTest::gtest_main)
-target_compile_definitions(test_fuzz PRIVATE FILLDOWN_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/inputs")
-add_test(NAME fuzz COMMAND test_fuzz --gtest_brief=1)
-set_tests_properties(fuzz PROPERTIES TIMEOUT 1200)
+foreach(name IN ITEMS replay allocation)
+  add_executable(test_${name} ${name}_test.cpp)
+  target_link_libraries(test_${name} PRIVATE filldown_fuzz_targets GTest::gtest_main)
+  add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200)
+endforeach()
 
 if(FILLDOWN_FUZZ)
-  foreach(target IN ITEMS cache criteria formula number_format ods xlsx)
+  foreach(target IN ITEMS cache criteria formula number_format ods tokens xlsx)
     add_executable(fuzz_${target} entry.cpp)
     target_compile_definitions(fuzz_${target} PRIVATE FILLDOWN_FUZZ_TARGET=${target})
     target_link_libraries(fuzz_${target} PRIVATE filldown_fuzz_targets)

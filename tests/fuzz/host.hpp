@@ -36,6 +36,10 @@ class Folder {
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+// A flat file as it is, or a package from its parts, each after a line `@@name`. Parts that every
+// xlsx file has may be left out.
+void write_workbook(const std::filesystem::path& path, std::string_view input);
+
 // Removes the first line from `text`, and returns it without its end.
 std::string_view take_line(std::string_view& text);
 

@@ -22,6 +22,7 @@ void replay(const char* name, void (*target)(std::string_view)) {
 }
 
 TEST(Replay, Formulas) { replay("formula", formula); }
+TEST(Replay, TokenArrays) { replay("tokens", tokens); }
 TEST(Replay, NumberFormats) { replay("number_format", number_format); }
 TEST(Replay, Criteria) { replay("criteria", criteria); }
 TEST(Replay, XlsxFiles) { replay("xlsx", xlsx); }

@@ -10,14 +10,18 @@ namespace filldown::fuzz {
 // A formula. `of:` in front makes it OpenFormula, `rc:` R1C1, and `{` an array formula. It is
 // calculated for one cell or, if it ends in a space, for enough cells to be planned.
 void formula(std::string_view input);
+// A line of choices and the formula's cell, then a token on each line, for the C API. The tokens
+// after an empty line define the name x.
+void tokens(std::string_view input);
 // A format code, and on a second line a number to show.
 void number_format(std::string_view input);
 // A letter for the dialect, a criterion, and on further lines some texts to hold against it.
 void criteria(std::string_view input);
-// Parts of a package, each after a line `@@name`. Those that all workbooks have may be left out.
-void xlsx(std::string_view input);
-// Parts as above, or a flat file.
-void ods(std::string_view input);
+// What `write_workbook` takes. It is opened, edited, recalculated and saved. The two formats are
+// fuzzed apart, each from its own inputs.
+void file(std::string_view input);
+inline constexpr auto xlsx = file;
+inline constexpr auto ods = file;
 // Taken in turn for a cache file, a ledger and the record of a device.
 void cache(std::string_view input);
 

@@ -27,8 +27,8 @@ inline Diagnostic past_limit(std::string message) {
 }
 
 /// Describes `errno`, after a system call that failed while trying to do `action`.
-inline Diagnostic system_failure(const char* action) {
-  const std::error_code error(errno, std::generic_category());
+inline Diagnostic system_failure(const char* action, int number = errno) {
+  const std::error_code error(number, std::generic_category());
   return {Diagnostic::Cause::system, std::string("cannot ") + action + ": " + error.message()};
 }
 

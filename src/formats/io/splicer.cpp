@@ -60,12 +60,18 @@ void append_open_tag(std::string& out, std::string_view tag,
     const std::size_t begin = end;
     end = std::min(scan(quote + 1, [&](char c) { return c == tag[quote]; }) + 1, tag.size());
     const std::string_view name = trim(tag.substr(begin, equals - begin));
-    if (std::ranges::find(dropped_attributes, name) != dropped_attributes.end()) {
+    const std::string_view local =
+        name.starts_with("xmlns:") ? name : name.substr(name.rfind(':') + 1);
+    if (std::ranges::find(dropped_attributes, local) != dropped_attributes.end()) {
       out += tag.substr(copied, begin - copied);
       copied = end;
     }
   }
   out += tag.substr(copied, end - copied);
+}
+
+void append_close_tag(std::string& out, std::string_view tag) {
+  out.append("</").append(tag.substr(1, tag.find_first_of(" \t\r\n/>") - 1)) += '>';
 }
 
 }  // namespace filldown::formats

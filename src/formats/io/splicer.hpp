@@ -43,8 +43,11 @@ class Splicer {
 };
 
 /// Appends a well-formed start tag without its closing `>` or `/>`, and without the attributes of
-/// the given qualified names.
+/// the given names. As for a reader, a name with no prefix stands for that name under any.
 void append_open_tag(std::string& out, std::string_view tag,
                      std::initializer_list<std::string_view> dropped_attributes = {});
+
+/// Appends the end tag that goes with a start tag.
+void append_close_tag(std::string& out, std::string_view tag);
 
 }  // namespace filldown::formats

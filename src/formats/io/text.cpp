@@ -65,6 +65,11 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, {}, to_lower, to_lower);
 }
 
+std::string lower_case(std::string text) {
+  std::ranges::transform(text, text.begin(), to_lower);
+  return text;
+}
+
 bool is_true(std::string_view text) {
   text = trim(text);
   return text == "1" || equal_ignoring_case(text, "true");

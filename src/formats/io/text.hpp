@@ -15,6 +15,7 @@ namespace filldown::formats {
 std::string_view trim(std::string_view text);
 /// For ASCII letters only.
 bool equal_ignoring_case(std::string_view a, std::string_view b);
+std::string lower_case(std::string text);
 
 /// An xsd:boolean.
 bool is_true(std::string_view text);

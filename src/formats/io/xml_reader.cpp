@@ -67,6 +67,10 @@ struct XmlReader::Callbacks {
                                       std::to_string(max_depth) + " elements"));
       }
       declare_namespaces(reader, attributes);
+      if (reader.namespaces_.size() > max_namespaces) {
+        return reader.fail(past_limit("XML declares more than the limit of " +
+                                      std::to_string(max_namespaces) + " namespaces"));
+      }
       reader.start_element({XmlName(name), attributes, reader.depth_});
     });
   }

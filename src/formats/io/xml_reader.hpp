@@ -64,6 +64,8 @@ struct XmlElement {
 class XmlReader {
  public:
   static constexpr std::size_t max_depth = 256;
+  /// Declarations that are in force at once.
+  static constexpr std::size_t max_namespaces = 256;
   /// For a tag, a comment, or the text of an element.
   static constexpr std::size_t max_token_bytes = std::size_t{16} << 20;
 
@@ -89,6 +91,11 @@ class XmlReader {
   void capture_text(std::string* target) { text_ = target; }
   /// Ends the reading. The first failure is the one reported.
   void fail(Diagnostic diagnostic);
+  /// Ends the reading if a step failed. Says whether it may go on.
+  bool check(const Failure& failure) {
+    if (failure) fail(*failure);
+    return !failure;
+  }
 
  private:
   struct Callbacks;

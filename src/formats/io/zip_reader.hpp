@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 
@@ -8,6 +9,7 @@
 #include "formats/io/input_file.hpp"
 
 struct zip;
+struct zip_error;
 
 namespace filldown::formats {
 
@@ -15,19 +17,24 @@ struct DiscardArchive {
   void operator()(zip* archive) const;
 };
 
+/// Tells a damaged archive from a failure of the system. Throws if libzip ran out of memory.
+Diagnostic describe(zip_error* error, const std::string& part = {});
+
 /// A zip archive whose parts are unpacked as they are read. For one thread at a time.
 class ZipReader {
  public:
-  /// Refuses an archive whose parts together unpack to more than `max_unpacked_bytes`. The reader
-  /// does not depend on `file` afterwards.
-  static Expected<ZipReader> open(const InputFile& file, std::uint64_t max_unpacked_bytes);
+  /// The reader does not depend on `file` afterwards.
+  static Expected<ZipReader> open(const InputFile& file);
+
+  /// Of all parts together. No stream gives more than its share.
+  std::uint64_t unpacked_bytes() const { return unpacked_bytes_; }
 
   /// A part's index; negative if there is none. Names are compared without regard to ASCII case,
   /// as in an Office package.
   std::int64_t find(const std::string& name) const;
   bool contains(const std::string& name) const { return find(name) >= 0; }
-  /// The stream borrows this reader, which must not be used until the stream has gone. It fails if
-  /// the part is longer than the archive says.
+  /// The stream borrows this reader, of which only `find` may be used until the stream has gone.
+  /// It fails if the part is longer than the archive says.
   Expected<std::unique_ptr<ByteSource>> stream(const std::string& name) const;
 
  private:
@@ -35,6 +42,9 @@ class ZipReader {
   explicit ZipReader(zip* archive) : archive_(archive) {}
 
   std::unique_ptr<zip, DiscardArchive> archive_;
+  /// By name in lower case. libzip's own search for that is linear, and not safe beside a stream.
+  std::map<std::string, std::int64_t> indexes_;
+  std::uint64_t unpacked_bytes_ = 0;
 };
 
 }  // namespace filldown::formats

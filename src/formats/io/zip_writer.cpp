@@ -28,6 +28,10 @@ zip_int64_t serve_part(void* state, void* data, zip_uint64_t size, zip_source_cm
   auto& [part, next_piece, unread] = *static_cast<PartCursor*>(state);
   switch (command) {
     case ZIP_SOURCE_SUPPORTS: return ZIP_SOURCE_SUPPORTS_READABLE;
+    case ZIP_SOURCE_OPEN:
+      next_piece = 0;
+      unread = {};
+      return 0;
     case ZIP_SOURCE_READ: {
       if (unread.empty() && next_piece < part.pieces.size()) unread = part.pieces[next_piece++];
       const std::size_t count = unread.copy(static_cast<char*>(data), size);
@@ -52,7 +56,13 @@ zip_int64_t serve_part(void* state, void* data, zip_uint64_t size, zip_source_cm
 /// An `OutputFile` as libzip sees it: an empty archive that can be written.
 struct Destination {
   OutputFile& file;
-  Failure failure = {};
+  /// An `errno`. A message could throw, and no exception may pass through libzip.
+  int error = 0;
+
+  zip_int64_t checked(zip_int64_t result) {
+    if (result < 0) error = errno;
+    return result;
+  }
 };
 
 zip_int64_t serve_destination(void* state, void* data, zip_uint64_t size,
@@ -63,13 +73,14 @@ zip_int64_t serve_destination(void* state, void* data, zip_uint64_t size,
     case ZIP_SOURCE_SUPPORTS: return ZIP_SOURCE_SUPPORTS_WRITABLE;
     case ZIP_SOURCE_STAT: zip_stat_init(static_cast<zip_stat_t*>(data)); return sizeof(zip_stat_t);
     case ZIP_SOURCE_WRITE:
-      destination.failure = destination.file.write({static_cast<const char*>(data), size});
-      return destination.failure ? -1 : static_cast<zip_int64_t>(size);
+      return destination.checked(destination.file.try_write({static_cast<const char*>(data), size})
+                                     ? static_cast<zip_int64_t>(size)
+                                     : -1);
     case ZIP_SOURCE_SEEK_WRITE: {
       const auto& seek = *static_cast<const zip_source_args_seek_t*>(data);
-      return ::lseek(descriptor, seek.offset, seek.whence) < 0 ? -1 : 0;
+      return destination.checked(::lseek(descriptor, seek.offset, seek.whence)) < 0 ? -1 : 0;
     }
-    case ZIP_SOURCE_TELL_WRITE: return ::lseek(descriptor, 0, SEEK_CUR);
+    case ZIP_SOURCE_TELL_WRITE: return destination.checked(::lseek(descriptor, 0, SEEK_CUR));
     case ZIP_SOURCE_ERROR: return report_error(data);
     default: return 0;
   }
@@ -117,7 +128,7 @@ Failure ZipWriter::write(OutputFile& file) {
     if (removed_.contains(number)) continue;
     const auto index = static_cast<zip_uint64_t>(number);
     zip_stat_t status;
-    if (zip_stat_index(original, index, 0, &status) != 0) return damaged(zip_strerror(original));
+    if (zip_stat_index(original, index, 0, &status) != 0) return describe(zip_get_error(original));
     const auto packed = replaced_.find(number);
     const bool is_copied = packed == replaced_.end();
     zip_source_t* content =
@@ -125,12 +136,13 @@ Failure ZipWriter::write(OutputFile& file) {
                   : zip_source_function(copy.get(), serve_part,
                                         &cursors.emplace_back(PartCursor{packed->second}));
     if (!add_part(copy.get(), status, content, is_copied && status.comp_method == ZIP_CM_STORE)) {
-      return damaged(std::string(status.name) + ": " + zip_strerror(copy.get()));
+      return describe(zip_get_error(copy.get()), status.name);
     }
   }
 
   if (zip_close(copy.get()) != 0) {
-    return destination.failure ? *destination.failure : damaged(zip_strerror(copy.get()));
+    return destination.error != 0 ? system_failure("write the file", destination.error)
+                                  : describe(zip_get_error(copy.get()));
   }
   static_cast<void>(copy.release());  // A successful zip_close frees it.
   return {};

@@ -29,11 +29,8 @@ CellWriter::CellWriter(const workbook::Model& model, const Prefixes& prefixes, s
       type_(prefixes.office + "value-type"),
       own_type_((prefixes.calcext.empty() ? "calcext:" : prefixes.calcext) + "value-type"),
       value_(prefixes.office + "value"),
-      date_(prefixes.office + "date-value"),
-      time_(prefixes.office + "time-value"),
       boolean_(prefixes.office + "boolean-value"),
       string_(prefixes.office + "string-value"),
-      repeats_(prefixes.table + "number-columns-repeated"),
       formula_(prefixes.table + "formula"),
       rows_spanned_(prefixes.table + "number-matrix-rows-spanned"),
       columns_spanned_(prefixes.table + "number-matrix-columns-spanned") {}
@@ -50,15 +47,16 @@ void CellWriter::write(Cell cell, const CellLayout& layout, std::string_view row
   const auto if_edited = [&](std::string_view name) { return state.edited ? name : ""; };
   append_open_tag(
       out_, tag,
-      {type_, own_type_, value_, date_, time_, boolean_, string_, repeats_, rows_spanned_,
-       columns_spanned_, "xmlns:calcext", if_edited(formula_), if_edited("xmlns:msoxl")});
+      {"value-type", "value", "date-value", "time-value", "boolean-value", "string-value",
+       "number-columns-repeated", "number-matrix-rows-spanned", "number-matrix-columns-spanned",
+       "xmlns:calcext", if_edited("formula"), if_edited("xmlns:msoxl")});
   if (state.role == workbook::CellState::Role::formula) write_formula(cell, state.edited);
   const std::string shown = write_value(state.value, layout.number_type);
   out_ += '>';
   out_ += Extent{layout.start_tag.end, layout.paragraphs.begin}.in(row);
   if (state.value.tag != Tag::blank) write_paragraphs(shown);
   out_ += Extent{layout.paragraphs.end, layout.end_tag.begin}.in(row);
-  out_.append("</").append(tag.substr(1, tag.find_first_of(" \t\r\n/>") - 1)).append(">");
+  append_close_tag(out_, tag);
 }
 
 // A formula that the user set stays in Excel's notation, under the namespace that says so.

@@ -27,8 +27,8 @@ class CellWriter {
   const Prefixes& prefixes_;
   std::string& out_;
   // Qualified names of attributes.
-  const std::string type_, own_type_, value_, date_, time_, boolean_, string_, repeats_, formula_,
-      rows_spanned_, columns_spanned_;
+  const std::string type_, own_type_, value_, boolean_, string_, formula_, rows_spanned_,
+      columns_spanned_;
 };
 
 }  // namespace filldown::formats::ods

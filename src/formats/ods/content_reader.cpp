@@ -4,13 +4,15 @@
 
 #include "formats/io/text.hpp"
 #include "formats/ods/table_walker.hpp"
+#include "workbook/geometry.hpp"
 
 namespace filldown::formats::ods {
 namespace {
 
-/// Repeats let a few bytes stand for billions of cells, or of spaces.
-constexpr std::int64_t max_repeated_cells = std::int64_t{1} << 24;
-constexpr std::size_t max_repeated_spaces = std::size_t{1} << 26;
+/// About what a compiled formula takes. One that is repeated keeps its text, and so is another
+/// relative formula in each cell.
+constexpr std::int64_t formula_bytes = 2048;
+constexpr std::int64_t bytes_per_formula_letter = 16;
 
 /// An xsd:duration of days and less, such as PT36H30M, in days.
 std::optional<double> parse_duration(std::string_view text) {
@@ -35,7 +37,9 @@ std::optional<double> parse_duration(std::string_view text) {
 
 class ContentReader final : public TableWalker {
  public:
-  explicit ContentReader(workbook::Model& model) : model_(model) { model_.set_dialect(dialect_); }
+  ContentReader(workbook::Model& model, Budget& budget) : model_(model), budget_(budget) {
+    model_.set_dialect(dialect_);
+  }
 
   Failure finish() {
     if (!has_spreadsheet()) return Diagnostic{.message = "this document is not a spreadsheet"};
@@ -57,13 +61,15 @@ class ContentReader final : public TableWalker {
   enum class Holds : std::uint8_t { nothing, value, text, error };
 
   void start_sheet(const XmlElement& element) override {
-    model_.add_sheet(std::string(element.get("name")));
+    if (check(budget_.add_sheet())) model_.add_sheet(std::string(element.get("name")));
   }
 
   void start_row(const XmlElement& element) override {
     const std::string_view visibility = element.get("visibility");
     const int rows = std::min(here().rows, max_rows - here().row);
     if (rows == 0 || (visibility != "collapse" && visibility != "filter")) return;
+    // Two bits for each.
+    if (!check(budget_.add_bytes(rows / 4))) return;
     model_.set_row_state(
         here().sheet, here().row, rows,
         visibility == "filter" ? Resolver::RowState::filtered : Resolver::RowState::hidden);
@@ -107,7 +113,7 @@ class ContentReader final : public TableWalker {
       return;
     } else if (const std::string_view text = element.get("string-value");
                !text.empty() && type != "error") {
-      value_ = model_.intern(text);
+      if (check(check_text_length(text))) value_ = model_.intern(text);
       return;
     } else {
       holds_ = type == "error" ? Holds::error : type == "string" ? Holds::text : Holds::nothing;
@@ -145,15 +151,19 @@ class ContentReader final : public TableWalker {
   }
 
   void end_cell() override {
+    if (!check(check_text_length(text_))) return;
     const Value value = cell_value();
     if (value.tag == Tag::blank && formula_.empty()) return;
     const Area& area = here();
     if (area.row + area.rows > max_rows || area.column + area.columns > max_columns) {
       return fail(past_limit("a cell lies past row 1,048,576 or column XFD"));
     }
-    repeated_cells_ += std::int64_t{area.rows} * area.columns - 1;
-    if (repeated_cells_ > max_repeated_cells) {
-      return fail(past_limit("repeated rows and columns fill more than 16,777,216 cells"));
+    const std::int64_t repeats = workbook::cell_count(area) - 1;
+    const std::int64_t each = formula_bytes + bytes_per_formula_letter * std::ssize(formula_);
+    if (!check(budget_.add_cells(area)) ||
+        (!formula_.empty() && !check(budget_.add_bytes(repeats * each))) ||
+        (matrix_.rows > 0 && !check(budget_.add_array(matrix_)))) {
+      return;
     }
     for (int row = area.row; row < area.row + area.rows; ++row) {
       for (int column = area.column; column < area.column + area.columns; ++column) {
@@ -200,14 +210,16 @@ class ContentReader final : public TableWalker {
   static workbook::FormulaText range_in(const XmlElement& element) {
     std::string text = "[" + std::string(element.get("cell-range-address"));
     bool quoted = false;
+    bool after_dot = false;
     char last = '\0';
     for (const char c : element.get("target-range-address")) {
       quoted ^= c == '\'';
       const auto is_digit = [](char x) { return x >= '0' && x <= '9'; };
-      const bool in_cell = !quoted && text.find_last_of(".:[") == text.rfind('.');
+      const bool in_cell = !quoted && after_dot;
       if (in_cell && c != '$' && last != '$' && (last == '.' || (is_digit(c) && !is_digit(last))))
         text += '$';
       text += last = c;
+      if (c == '.' || c == ':') after_dot = c == '.';
     }
     return {text + "]", Notation::open_formula};
   }
@@ -224,11 +236,8 @@ class ContentReader final : public TableWalker {
     if (element.name.local == "tab") text_ += '\t';
     if (element.name.local == "line-break") text_ += '\n';
     if (element.name.local != "s") return;
-    const auto count = static_cast<std::size_t>(count_in(element, "c", 1 << 16));
-    repeated_spaces_ += count - 1;
-    if (repeated_spaces_ > max_repeated_spaces)
-      return fail(past_limit("texts repeat more than 64 MiB of spaces"));
-    text_.append(count, ' ');
+    const std::int32_t count = count_in(element, "c", 1 << 16);
+    if (check(budget_.add_bytes(count))) text_.append(static_cast<std::size_t>(count), ' ');
   }
 
   void read_settings(const XmlElement& element) {
@@ -252,11 +261,10 @@ class ContentReader final : public TableWalker {
   }
 
   workbook::Model& model_;
+  Budget& budget_;
   Dialect dialect_ = Dialect::open_document();
   /// Each with the address of its base cell.
   std::vector<std::pair<workbook::DefinedName, std::string>> names_;
-  std::int64_t repeated_cells_ = 0;
-  std::size_t repeated_spaces_ = 0;
 
   // The open cell.
   Holds holds_ = Holds::nothing;
@@ -270,8 +278,9 @@ class ContentReader final : public TableWalker {
 
 }  // namespace
 
-Failure read_content(ByteSource& source, const std::string& part, workbook::Model& model) {
-  ContentReader reader(model);
+Failure read_content(ByteSource& source, const std::string& part, workbook::Model& model,
+                     Budget& budget) {
+  ContentReader reader(model, budget);
   if (auto failure = reader.read(source, part)) return failure;
   return reader.finish();
 }

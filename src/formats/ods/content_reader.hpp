@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "formats/budget.hpp"
 #include "formats/io/byte_source.hpp"
 #include "formats/io/failure.hpp"
 #include "workbook/model.hpp"
@@ -10,6 +11,6 @@ namespace filldown::formats::ods {
 
 /// Loads a package's content.xml, or a flat file. `part` names it in messages.
 [[nodiscard]] Failure read_content(ByteSource& source, const std::string& part,
-                                   workbook::Model& model);
+                                   workbook::Model& model, Budget& budget);
 
 }  // namespace filldown::formats::ods

@@ -35,7 +35,7 @@ class RowWriter {
       } else {
         out_ += '>';
         write_cells(row, text, take_before(changed, &Cell::row, next + 1));
-        out_ += "</" + table_ + "table-row>";
+        append_close_tag(out_, text);
       }
       next += std::max(kept, 1);
     }
@@ -58,9 +58,9 @@ class RowWriter {
 
  private:
   void open_repeated(std::string_view tag, std::string_view attribute, int count) {
-    const std::string name = table_ + std::string(attribute);
-    append_open_tag(out_, tag, {name});
-    if (count > 1) out_ += ' ' + name + "=\"" + std::to_string(count) + '"';
+    append_open_tag(out_, tag, {attribute});
+    if (count > 1)
+      out_ += ' ' + table_ + std::string(attribute) + "=\"" + std::to_string(count) + '"';
   }
 
   void write_cells(const RowLayout& row, std::string_view text, Cells changed) {

@@ -1,6 +1,7 @@
 #include "formats/ods/layout.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "formats/ods/table_walker.hpp"
 
@@ -32,6 +33,9 @@ class LayoutReader final : public TableWalker {
 
   void end_row() override {
     if (row_ != nullptr) row_->whole.end = tag().end;
+    if (row_ != nullptr && row_->whole.size() > std::numeric_limits<std::uint32_t>::max()) {
+      fail(past_limit("a row to be changed is longer than the limit of 4 GiB"));
+    }
     row_ = nullptr;
     layout.sheets.back().row_count = here().row + here().rows;
     layout.sheets.back().end = tag().end;

@@ -16,7 +16,7 @@ class Package final : public workbook::SourceFile {
  public:
   explicit Package(ZipReader archive) : archive_(std::move(archive)) {}
 
-  Failure load(workbook::Model& model) const {
+  Failure load(workbook::Model& model, Budget& budget) const {
     bool is_encrypted = false;
     if (archive_.contains("META-INF/manifest.xml")) {
       // Old manifests have a document type, and are refused; then the content must speak for
@@ -28,7 +28,7 @@ class Package final : public workbook::SourceFile {
     }
     if (is_encrypted) return unsupported("the file is encrypted; save a copy without a password");
     const auto source = archive_.stream(content_part);
-    return source ? read_content(**source, content_part, model) : source.diagnostic();
+    return source ? read_content(**source, content_part, model, budget) : source.diagnostic();
   }
 
   Failure save(const workbook::Model& model, OutputFile& file) const override {
@@ -54,8 +54,8 @@ class FlatFile final : public workbook::SourceFile {
  public:
   explicit FlatFile(InputFile file) : input_(std::move(file)) {}
 
-  Failure load(workbook::Model& model) const {
-    return read_content(*input_.stream(), "the document", model);
+  Failure load(workbook::Model& model, Budget& budget) const {
+    return read_content(*input_.stream(), "the document", model, budget);
   }
 
   Failure save(const workbook::Model& model, OutputFile& file) const override {
@@ -72,20 +72,20 @@ class FlatFile final : public workbook::SourceFile {
 };
 
 template <class File, class Input>
-OpenedFile open_as(Input input, workbook::Model& model) {
+OpenedFile open_as(Input input, workbook::Model& model, Budget& budget) {
   auto file = std::make_shared<File>(std::move(input));
-  if (auto failure = file->load(model)) return *failure;
+  if (auto failure = file->load(model, budget)) return *failure;
   return std::shared_ptr<const workbook::SourceFile>(std::move(file));
 }
 
 }  // namespace
 
-OpenedFile open(ZipReader archive, workbook::Model& model) {
-  return open_as<Package>(std::move(archive), model);
+OpenedFile open(ZipReader archive, workbook::Model& model, Budget& budget) {
+  return open_as<Package>(std::move(archive), model, budget);
 }
 
-OpenedFile open(InputFile flat_file, workbook::Model& model) {
-  return open_as<FlatFile>(std::move(flat_file), model);
+OpenedFile open(InputFile flat_file, workbook::Model& model, Budget& budget) {
+  return open_as<FlatFile>(std::move(flat_file), model, budget);
 }
 
 }  // namespace filldown::formats::ods

@@ -12,6 +12,9 @@ namespace {
 using workbook::ArrayKind;
 using workbook::FormulaId;
 
+/// A row that comes too late may move all the cells below it. Excel accepts none.
+constexpr std::int32_t max_steps_back = 1000;
+
 std::optional<Value> number_value(std::optional<double> number) {
   if (!number) return {};
   return std::isfinite(*number) ? Value::of_number(*number) : Value::of_error(Error::num);
@@ -19,34 +22,48 @@ std::optional<Value> number_value(std::optional<double> number) {
 
 }  // namespace
 
-void CellLoader::load(CellBatch& batch) {
+Failure CellLoader::load(CellBatch& batch) {
   const auto text = [&](ByteRange range) {
     return std::string_view(batch.text).substr(range.begin, range.size());
   };
   for (RawCell& raw : batch.cells) {
     const Cell cell{sheet_, raw.span.row, raw.span.column};
+    if (auto failure = admit(cell, raw)) return failure;
     if (raw.formula != FormulaType::none) load_formula(cell, raw, text(raw.formula_text));
     layout_.cells.append(raw.span);
     if (!raw.has_value) continue;
+    if (auto failure = check_text_length(text(raw.value_text))) return failure;
     const auto value = raw.rich_error ? Value::of_error(*raw.rich_error)
                                       : saved_value(raw.type, text(raw.value_text));
     if (value) model_.load_value(cell, *value);
     // A formula's value is about to be calculated anyway.
-    if (!value && raw.formula == FormulaType::none && !failure_) {
-      failure_ = damaged("cell " + model_.sheet_name(sheet_) + '!' + cell_address(cell) +
-                         " holds a value that does not fit its type");
+    if (!value && raw.formula == FormulaType::none) {
+      return damaged("cell " + model_.sheet_name(sheet_) + '!' + cell_address(cell) +
+                     " holds a value that does not fit its type");
     }
   }
+  return {};
 }
 
-Failure CellLoader::finish() {
+Failure CellLoader::admit(Cell cell, const RawCell& raw) {
+  if (!raw.has_value && raw.formula == FormulaType::none) return {};
+  if (cell.row < std::exchange(last_row_, cell.row) && ++steps_back_ > max_steps_back) {
+    return past_limit("sheet " + model_.sheet_name(sheet_) + " has more than the limit of " +
+                      std::to_string(max_steps_back) + " rows out of order");
+  }
+  if (!workbook::is_empty(raw.formula_area)) {
+    if (auto failure = budget_.add_array(raw.formula_area)) return failure;
+  }
+  return budget_.add_cells(workbook::area_of(cell));
+}
+
+void CellLoader::finish() {
   for (const auto& [cell, slot] : early_followers_) {
     model_.load_formula(cell, layout_.shared_masters[slot]
                                   ? shared_formulas_[slot]
                                   : model_.define_uncalculable(
                                         "", "the file lacks the text of this shared formula"));
   }
-  return failure_;
 }
 
 std::optional<Value> CellLoader::saved_value(CellType type, std::string_view text) {

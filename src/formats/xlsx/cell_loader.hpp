@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/budget.hpp"
 #include "formats/io/failure.hpp"
 #include "formats/xlsx/sheet_layout.hpp"
 #include "workbook/model.hpp"
@@ -44,14 +45,20 @@ struct CellBatch {
 class CellLoader {
  public:
   CellLoader(std::int32_t sheet, const std::vector<Value>& shared_strings, workbook::Model& model,
-             SheetLayout& layout)
-      : sheet_(sheet), shared_strings_(shared_strings), model_(model), layout_(layout) {}
+             Budget& budget, SheetLayout& layout)
+      : sheet_(sheet),
+        shared_strings_(shared_strings),
+        model_(model),
+        budget_(budget),
+        layout_(layout) {}
 
-  void load(CellBatch& batch);
-  /// After the last batch. Reports the first cell that was damaged.
-  [[nodiscard]] Failure finish();
+  /// Stops at the first cell that is damaged or past a limit.
+  [[nodiscard]] Failure load(CellBatch& batch);
+  /// After the last batch.
+  void finish();
 
  private:
+  Failure admit(Cell cell, const RawCell& raw);
   std::optional<Value> saved_value(CellType type, std::string_view text);
   void load_formula(Cell cell, RawCell& raw, std::string_view text);
   void load_array(Cell anchor, const RawCell& raw, workbook::FormulaId formula);
@@ -65,6 +72,7 @@ class CellLoader {
   const std::int32_t sheet_;
   const std::vector<Value>& shared_strings_;
   workbook::Model& model_;
+  Budget& budget_;
   SheetLayout& layout_;
 
   std::unordered_map<std::int64_t, std::uint32_t> shared_slots_;
@@ -72,7 +80,8 @@ class CellLoader {
   /// Cells that came before the master of their shared formula, with its slot.
   std::vector<std::pair<Cell, std::uint32_t>> early_followers_;
   std::string plain_text_;
-  Failure failure_;
+  std::int32_t last_row_ = 0;
+  std::int32_t steps_back_ = 0;
 };
 
 }  // namespace filldown::formats::xlsx

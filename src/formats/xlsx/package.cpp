@@ -38,7 +38,8 @@ std::string resolve(const ZipReader& archive, const std::string& owner, std::str
     const std::string_view step = target.substr(0, target.find_first_of("/\\"));
     target.remove_prefix(std::min(step.size() + 1, target.size()));
     if (step == "..") {
-      part = folder_of(part.substr(0, part.size() - 1));
+      if (!part.empty()) part.pop_back();
+      part.erase(part.rfind('/') + 1);
     } else if (!step.empty() && step != ".") {
       part.append(step) += '/';
     }

@@ -38,20 +38,22 @@ FormulaType formula_type(std::string_view name) {
 class SheetReader final : public RichTextReader {
  public:
   SheetReader(std::int32_t sheet, const SharedParts& shared, std::vector<Area> filters,
-              workbook::Model& model, SheetLayout& layout)
+              workbook::Model& model, Budget& budget, SheetLayout& layout)
       : sheet_(sheet),
         shared_(shared),
         filters_(std::move(filters)),
         model_(model),
+        budget_(budget),
         layout_(layout),
-        loader_(sheet, shared.strings, model, layout) {}
+        loader_(sheet, shared.strings, model, budget, layout) {}
 
   /// After the document was read.
   Failure finish() {
     loading_.wait();
-    loader_.load(batch_);
-    load_hidden_rows();
-    return loader_.finish();
+    if (loading_failure_) return loading_failure_;
+    if (auto failure = loader_.load(batch_)) return failure;
+    loader_.finish();
+    return load_hidden_rows();
   }
 
  private:
@@ -198,23 +200,32 @@ class SheetReader final : public RichTextReader {
     ++layout_.rows.back().cells;
     if (batch_.cells.size() < batch_cells && batch_.text.size() < batch_text_bytes) return;
     loading_.wait();
+    if (!check(loading_failure_)) return;
     std::swap(batch_, full_batch_);
     batch_.cells.clear();
     batch_.text.clear();
-    loading_.start([this] { loader_.load(full_batch_); });
+    loading_.start([this] { loading_failure_ = loader_.load(full_batch_); });
   }
 
   /// A file does not say why a row is hidden. An advanced filter leaves only `filterMode` behind.
-  void load_hidden_rows() {
+  Failure load_hidden_rows() {
+    std::ranges::sort(hidden_rows_);
+    std::ranges::sort(filters_, {}, &Area::row);
+    auto next_filter = filters_.begin();
+    std::int32_t filtered_end = 0;
+    std::int32_t last_row = 0;
     for (const std::int32_t row : hidden_rows_) {
-      const auto holds_row = [&](const Area& filter) {
-        return row > filter.row && row < workbook::end_row(filter);
-      };
-      const bool is_filtered =
-          filters_.empty() ? in_filter_mode_ : std::ranges::any_of(filters_, holds_row);
+      // At worst, two bits for each row down to here.
+      if (auto failure = budget_.add_bytes((row - std::exchange(last_row, row)) / 4))
+        return failure;
+      for (; next_filter != filters_.end() && next_filter->row < row; ++next_filter) {
+        filtered_end = std::max(filtered_end, workbook::end_row(*next_filter));
+      }
+      const bool is_filtered = filters_.empty() ? in_filter_mode_ : row < filtered_end;
       model_.set_row_state(sheet_, row, 1,
                            is_filtered ? Resolver::RowState::filtered : Resolver::RowState::hidden);
     }
+    return {};
   }
 
   bool refuse(const std::string& detail) {
@@ -226,6 +237,7 @@ class SheetReader final : public RichTextReader {
   const SharedParts& shared_;
   std::vector<Area> filters_;
   workbook::Model& model_;
+  Budget& budget_;
   SheetLayout& layout_;
 
   std::size_t followed_ = 0;
@@ -244,6 +256,7 @@ class SheetReader final : public RichTextReader {
   // On a cache line of their own, as the other thread uses them.
   alignas(64) CellLoader loader_;
   CellBatch full_batch_;
+  Failure loading_failure_;
   Background loading_;
 };
 
@@ -251,9 +264,10 @@ class SheetReader final : public RichTextReader {
 
 Expected<SheetLayout> read_sheet(const ZipReader& archive, const std::string& part,
                                  std::int32_t sheet, const SharedParts& shared,
-                                 std::vector<Area> filters, workbook::Model& model) {
+                                 std::vector<Area> filters, workbook::Model& model,
+                                 Budget& budget) {
   SheetLayout layout{.part = part};
-  SheetReader reader(sheet, shared, std::move(filters), model, layout);
+  SheetReader reader(sheet, shared, std::move(filters), model, budget, layout);
   if (auto failure = reader.read(archive, part)) return *failure;
   if (auto failure = reader.finish()) return *failure;
   layout.is_utf8 = reader.is_utf8();

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/budget.hpp"
 #include "formats/io/zip_reader.hpp"
 #include "formats/xlsx/rich_errors.hpp"
 #include "formats/xlsx/sheet_layout.hpp"
@@ -22,6 +23,6 @@ struct SharedParts {
 /// Loads a worksheet's cells and hidden rows. `filters` are the areas of its filtered tables.
 Expected<SheetLayout> read_sheet(const ZipReader& archive, const std::string& part,
                                  std::int32_t sheet, const SharedParts& shared,
-                                 std::vector<Area> filters, workbook::Model& model);
+                                 std::vector<Area> filters, workbook::Model& model, Budget& budget);
 
 }  // namespace filldown::formats::xlsx

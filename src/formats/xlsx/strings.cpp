@@ -5,6 +5,7 @@
 #include <array>
 #include <charconv>
 
+#include "formats/budget.hpp"
 #include "formats/io/text.hpp"
 
 namespace filldown::formats::xlsx {
@@ -56,7 +57,7 @@ class SharedStringsReader final : public RichTextReader {
     if (depth() > 2) end_in_string(name);
     if (depth() == 2 && name.local == "si") {
       unescape(text_);
-      values_.push_back(model_.intern(text_));
+      if (check(check_text_length(text_))) values_.push_back(model_.intern(text_));
     }
   }
 

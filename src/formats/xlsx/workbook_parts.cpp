@@ -27,8 +27,8 @@ std::int32_t bounded_attribute(const XmlElement& element, std::string_view name,
 
 class WorkbookReader final : public XmlReader {
  public:
-  WorkbookReader(workbook::Model& model, std::vector<std::string>& sheet_ids)
-      : model_(model), sheet_ids_(sheet_ids) {}
+  WorkbookReader(workbook::Model& model, Budget& budget, std::vector<std::string>& sheet_ids)
+      : model_(model), budget_(budget), sheet_ids_(sheet_ids) {}
 
  private:
   void start_element(const XmlElement& element) override {
@@ -37,7 +37,7 @@ class WorkbookReader final : public XmlReader {
       fail(unsupported("this Office file is not a workbook"));
     } else if (depth() == 2 && name == "workbookPr" && element.flag("date1904")) {
       model_.set_dialect({.epoch = Dialect::Epoch::from_1904_01_01});
-    } else if (depth() == 2 && name == "calcPr") {
+    } else if (depth() == 2 && name == "calcPr" && !std::exchange(has_settings_, true)) {
       read_iteration(element);
       if (element.find("fullPrecision") && !element.flag("fullPrecision")) {
         model_.add_caveat(
@@ -45,6 +45,7 @@ class WorkbookReader final : public XmlReader {
             "rounded to their number formats");
       }
     } else if (depth() == 3 && name == "sheet") {
+      if (!check(budget_.add_sheet())) return;
       model_.add_sheet(text_attribute(element, "name"));
       sheet_ids_.emplace_back(element.get("id"));
     } else if (depth() == 3 && name == "definedName") {
@@ -76,9 +77,11 @@ class WorkbookReader final : public XmlReader {
   }
 
   workbook::Model& model_;
+  Budget& budget_;
   std::vector<std::string>& sheet_ids_;
   workbook::DefinedName name_;
   std::optional<std::int64_t> owner_;
+  bool has_settings_ = false;
 };
 
 class ApplicationReader final : public XmlReader {
@@ -101,9 +104,9 @@ Dialect::CodePage read_code_page(const ZipReader& archive, const std::string& pa
 }
 
 Expected<std::vector<std::string>> read_workbook(const ZipReader& archive, const std::string& part,
-                                                 workbook::Model& model) {
+                                                 workbook::Model& model, Budget& budget) {
   std::vector<std::string> sheet_ids;
-  if (auto failure = WorkbookReader(model, sheet_ids).read(archive, part)) return *failure;
+  if (auto failure = WorkbookReader(model, budget, sheet_ids).read(archive, part)) return *failure;
   if (sheet_ids.empty()) return damaged("the workbook has no sheets");
   return sheet_ids;
 }
@@ -132,7 +135,8 @@ Expected<std::set<std::int64_t>> read_dynamic_marks(const ZipReader& archive,
 }
 
 Expected<std::optional<Area>> read_table(const ZipReader& archive, const std::string& part,
-                                         std::int32_t sheet, workbook::Model& model) {
+                                         std::int32_t sheet, workbook::Model& model,
+                                         Budget& budget) {
   std::string name;
   Table table;
   bool is_filtered = false;
@@ -151,6 +155,9 @@ Expected<std::optional<Area>> read_table(const ZipReader& archive, const std::st
   });
   if (failure) return *failure;
   if (table.area.rows == 0) return damaged("the table in " + part + " has no valid range");
+  if (auto refusal = budget.add_bytes(table.area.columns * std::int64_t{sizeof(std::string)})) {
+    return *refusal;
+  }
   table.columns.resize(static_cast<std::size_t>(table.area.columns));
   const auto filtered = is_filtered ? std::optional(table.area) : std::nullopt;
   model.add_table(std::move(name), std::move(table));

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/budget.hpp"
 #include "formats/io/zip_reader.hpp"
 #include "workbook/model.hpp"
 
@@ -14,7 +15,7 @@ namespace filldown::formats::xlsx {
 
 /// Gives the model its sheets, names and settings. Returns each sheet's relationship id.
 Expected<std::vector<std::string>> read_workbook(const ZipReader& archive, const std::string& part,
-                                                 workbook::Model& model);
+                                                 workbook::Model& model, Budget& budget);
 
 /// That of the application which the extended properties name. Windows' if they cannot be read.
 Dialect::CodePage read_code_page(const ZipReader& archive, const std::string& part);
@@ -25,6 +26,7 @@ Expected<std::set<std::int64_t>> read_dynamic_marks(const ZipReader& archive,
 
 /// Adds a table to the model. Returns its area if a filter is at work there.
 Expected<std::optional<Area>> read_table(const ZipReader& archive, const std::string& part,
-                                         std::int32_t sheet, workbook::Model& model);
+                                         std::int32_t sheet, workbook::Model& model,
+                                         Budget& budget);
 
 }  // namespace filldown::formats::xlsx

@@ -16,7 +16,7 @@ class XlsxFile final : public workbook::SourceFile {
  public:
   explicit XlsxFile(ZipReader archive) : archive_(std::move(archive)) {}
 
-  Failure load(workbook::Model& model) {
+  Failure load(workbook::Model& model, Budget& budget) {
     const auto package = read_relationships(archive_, "");
     if (!package) return package.diagnostic();
     workbook_part_ = find_part(archive_, *package, "officeDocument");
@@ -24,7 +24,7 @@ class XlsxFile final : public workbook::SourceFile {
     if (workbook_part_.ends_with(".bin")) {
       return unsupported("this is a binary workbook (.xlsb); save it as .xlsx");
     }
-    const auto sheet_ids = read_workbook(archive_, workbook_part_, model);
+    const auto sheet_ids = read_workbook(archive_, workbook_part_, model, budget);
     if (!sheet_ids) return sheet_ids.diagnostic();
     if (const auto part = find_part(archive_, *package, "extended-properties"); !part.empty()) {
       Dialect dialect = model.dialect();
@@ -37,7 +37,7 @@ class XlsxFile final : public workbook::SourceFile {
     if (!shared) return shared.diagnostic();
     if (!shared->dynamic_marks.empty()) dynamic_mark_ = *shared->dynamic_marks.begin();
     calculation_chain_ = find_part(archive_, *relationships, "calcChain");
-    return load_sheets(*sheet_ids, *relationships, *shared, model);
+    return load_sheets(*sheet_ids, *relationships, *shared, model, budget);
   }
 
   Failure save(const workbook::Model& model, OutputFile& file) const override {
@@ -86,7 +86,7 @@ class XlsxFile final : public workbook::SourceFile {
 
   Failure load_sheets(const std::vector<std::string>& ids,
                       const std::vector<Relationship>& relationships, const SharedParts& shared,
-                      workbook::Model& model) {
+                      workbook::Model& model, Budget& budget) {
     std::map<std::string_view, const Relationship*> by_id;
     for (const Relationship& relationship : relationships) by_id[relationship.id] = &relationship;
     sheets_.resize(ids.size());
@@ -99,9 +99,9 @@ class XlsxFile final : public workbook::SourceFile {
       if (found->second->kind != "worksheet") continue;
       const std::string& part = found->second->part;
       if (auto failure = claim(part)) return failure;
-      auto filters = load_tables(part, sheet, model);
+      auto filters = load_tables(part, sheet, model, budget);
       if (!filters) return filters.diagnostic();
-      auto layout = read_sheet(archive_, part, sheet, shared, std::move(*filters), model);
+      auto layout = read_sheet(archive_, part, sheet, shared, std::move(*filters), model, budget);
       if (!layout) return layout.diagnostic();
       sheets_[index] = std::move(*layout);
     }
@@ -110,14 +110,14 @@ class XlsxFile final : public workbook::SourceFile {
 
   /// Returns the areas of the tables that are filtered.
   Expected<std::vector<Area>> load_tables(const std::string& sheet_part, std::int32_t sheet,
-                                          workbook::Model& model) {
+                                          workbook::Model& model, Budget& budget) {
     const auto relationships = read_relationships(archive_, sheet_part);
     if (!relationships) return relationships.diagnostic();
     std::vector<Area> filters;
     for (const Relationship& relationship : *relationships) {
       if (relationship.kind != "table") continue;
       if (auto failure = claim(relationship.part)) return *failure;
-      const auto filter = read_table(archive_, relationship.part, sheet, model);
+      const auto filter = read_table(archive_, relationship.part, sheet, model, budget);
       if (!filter) return filter.diagnostic();
       if (*filter) filters.push_back(**filter);
     }
@@ -155,9 +155,9 @@ class XlsxFile final : public workbook::SourceFile {
 
 }  // namespace
 
-OpenedFile open(ZipReader archive, workbook::Model& model) {
+OpenedFile open(ZipReader archive, workbook::Model& model, Budget& budget) {
   auto file = std::make_shared<XlsxFile>(std::move(archive));
-  if (auto failure = file->load(model)) return *failure;
+  if (auto failure = file->load(model, budget)) return *failure;
   return std::shared_ptr<const workbook::SourceFile>(std::move(file));
 }
 

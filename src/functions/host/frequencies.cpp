@@ -20,7 +20,7 @@ void append_numbers(Arguments& args, int index, std::vector<double>& found) {
   const kernel::Env env = args.context().texts.env();
   for (const Array& part : args.arrays(index)) {
     const std::optional<Array> cells = part.filled(args.limits());
-    if (!cells) return args.fail(Error::num);
+    if (!cells || std::ssize(found) > args.limits().array_cells) return args.fail(Error::num);
     cells->for_each_used([&](Value x) {
       if (x.tag == Tag::error) args.fail(x.error());
       if (kernel::is_numeric(env, {x.number, static_cast<kernel::Code>(x.tag)})) {

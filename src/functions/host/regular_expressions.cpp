@@ -22,7 +22,7 @@ class Matches {
       : regex_(regex_cache(*env.texts).get(pattern, {.ignore_case = ignores_case})), text_(text) {}
 
   bool next() {
-    outcome_ = regex_.search(text_, offset_);
+    outcome_ = regex_.search(text_, offset_, /*continues=*/offset_ > 0);
     if (outcome_ != Regex::Outcome::found) return false;
     const size_t from = std::exchange(offset_, end());
     if (!group(0).empty() && offset_ > from) return true;

@@ -46,9 +46,10 @@ void collect(Arguments& args, const Array& cells, const Area* area, const Skippe
 // Arguments `first` to `end`, as one column.
 Operand remaining(Arguments& args, int first, int end, const Skipped& skipped) {
   std::vector<Value> values;
-  for (int i = first; i < end && std::ssize(values) <= args.limits().array_cells; ++i) {
+  for (int i = first; i < end; ++i) {
     const Areas* areas = args.operand(i).areas();
     for (std::size_t k = 0; const Array& cells : args.arrays(i)) {
+      if (std::ssize(values) > args.limits().array_cells) args.fail(Error::num);
       if (args.failure()) return {};
       collect(args, cells.filled(args.limits()).value_or(cells),
               areas != nullptr ? &areas->all()[k++] : nullptr, skipped, values);
