@@ -24,8 +24,9 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# The same bits on every back end: only an fma that a body spells out may be fused.
-add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
+# The same bits on every back end: only an fma that a body spells out may be fused, whatever
+# flags a parent project has.
+add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 if(FILLDOWN_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)

@@ -7,11 +7,13 @@ add_library(filldown_workloads STATIC
 target_include_directories(filldown_workloads PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(filldown_workloads PUBLIC filldown fmt::fmt)
 
-add_executable(filldown-bench command_line.cpp heap.cpp main.cpp measure.cpp report.cpp)
+add_executable(filldown-bench
+  bandwidth.cpp command_line.cpp heap.cpp main.cpp measure.cpp report.cpp save.cpp)
 target_link_libraries(filldown-bench PRIVATE
-  filldown_workloads CLI11::CLI11 nlohmann_json::nlohmann_json)
+  filldown_workloads CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 # Its libraries take long to optimise, and it does no timed work.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(bandwidth.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 install(TARGETS filldown-bench)
 

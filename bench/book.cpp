@@ -18,6 +18,7 @@ void Book::put(Cell first, const std::vector<Value>& values) {
     if (tagged) run.tags.push_back(value.tag);
     if (value.tag == Tag::number) column.largest = std::max(column.largest, std::abs(value.number));
   }
+  bytes_ += run.numbers.size() * sizeof(double) + run.tags.size();
   used_rows_ = std::max(used_rows_, end);
   used_columns_ = std::max(used_columns_, first.column + 1);
 }

@@ -25,6 +25,8 @@ class Book final : public Cells, private TextTable {
 
   /// One past the last row that holds anything.
   std::int32_t used_rows() const { return used_rows_; }
+  /// Of all its numbers and tags.
+  std::size_t bytes() const { return bytes_; }
   /// The largest magnitude among the numbers in the columns of an area.
   double largest_in_columns(const Area& area) const;
 
@@ -53,6 +55,7 @@ class Book final : public Cells, private TextTable {
   std::vector<std::string> texts_;
   std::unordered_map<std::string, std::size_t> text_ids_;
   std::uint64_t last_identity_ = text_identity;
+  std::size_t bytes_ = 0;
   std::int32_t used_rows_ = 0;
   std::int32_t used_columns_ = 0;
   bool versioned_ = false;

@@ -22,7 +22,8 @@ std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const*
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::Range(1, 100'000'000));
-  app.add_option("--backend", args.backends,
+  CLI::Option* backend =
+      app.add_option("--backend", args.backends,
                  "Back ends, with commas between (default: all three; cpu with --scaling)")
       ->delimiter(',')
       ->allow_extra_args(false)
@@ -38,10 +39,18 @@ std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const*
   const CLI::Option* cache_dir =
       app.add_option("--cache-dir", args.cache_dir,
                      "Where built programs are kept; an empty one gives a true cold time");
-  app.add_flag("--scaling", args.scaling,
+  CLI::Option* scaling = app.add_flag("--scaling", args.scaling,
                "For each range shape, compare the rows with ten times as many, and a window of 100 "
                "with one of 10000")
       ->excludes(window);
+  CLI::Option* sweep =
+      app.add_flag("--sweep", args.sweep,
+                   "Compare the back ends at each power of ten from 10 rows to 10M, or at --rows")
+          ->excludes(backend, scaling);
+  app.add_option("--save", args.save_dir,
+                 "Write each workload's first sheet, with its results, there as NAME.tsv")
+      ->check(CLI::ExistingDirectory)
+      ->excludes(scaling, sweep);
   app.add_flag("--list", args.list, "Print names and formulas instead of timing them");
   app.add_flag("--json", args.json, "Print JSON lines instead of a table");
   try {

@@ -23,7 +23,9 @@ struct Arguments {
   double seconds = 0.4;
   std::string cache_dir;
   bool has_cache_dir = false;
+  std::string save_dir;
   bool scaling = false;
+  bool sweep = false;
   bool list = false;
   bool json = false;
 };

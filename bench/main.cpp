@@ -6,21 +6,24 @@
 #include <new>
 #include <optional>
 
+#include "bench/bandwidth.hpp"
 #include "bench/batch.hpp"
 #include "bench/command_line.hpp"
 #include "bench/measure.hpp"
 #include "bench/report.hpp"
+#include "bench/save.hpp"
 #include "bench/workloads.hpp"
 
 namespace filldown::bench {
 namespace {
 
-constexpr std::string_view custom_name = "formula";
 constexpr int growth = 10;
 constexpr int narrow_window = 100;
 constexpr int wide_window = 10'000;
 // Beyond this, one quadratic workload would hold up all the others for minutes.
 constexpr int most_quadratic_rows = 20'000;
+// Less than this stays in the caches.
+constexpr std::size_t fewest_bytes_from_memory = std::size_t{8} << 20;
 
 void complain(std::string_view subject, std::string_view problem) {
   fmt::print(stderr, "filldown-bench: {}: {}\n", subject, problem);
@@ -48,7 +51,7 @@ std::optional<std::vector<Workload>> choose_workloads(const Arguments& args) {
     }
   }
   if (!args.formulas.empty()) {
-    chosen.push_back(custom_workload(std::string(custom_name), args.formulas));
+    chosen.push_back(custom_workload("formula", args.formulas));
   }
   return chosen;
 }
@@ -65,12 +68,14 @@ class Benchmark {
   bool failed() const { return failed_; }
 
   void print_speed(const Workload& workload, int rows) {
-    std::optional<Batch> batch = prepare(workload, {rows, args_.window});
+    std::optional<Batch> batch = prepare_unless_slow(workload, rows);
     if (!batch) return;
-    const bool asked_for = !args_.names.empty() || !args_.formulas.empty();
-    if (!asked_for && batch->rows > most_quadratic_rows && is_quadratic(*batch)) {
-      complain(workload.name, "quadratic, so skipped; name it, or give fewer --rows");
-      return;
+    if (!args_.save_dir.empty()) {
+      const std::string path = args_.save_dir + '/' + workload.name + ".tsv";
+      if (!save(*batch, path)) {
+        complain(path, "cannot be written");
+        failed_ = true;
+      }
     }
     const double to_ns_per_cell = 1e9 / static_cast<double>(batch->cells);
     for (const std::string& backend : args_.backends) {
@@ -85,8 +90,29 @@ class Benchmark {
                      {"spread", m->warm.spread},
                      {"cold_ms", m->cold * 1e3},
                      {"cached_ns_per_cell", m->cached.median * to_ns_per_cell},
-                     {"peak_bytes", m->peak_bytes}});
+                     {"peak_bytes", m->peak_bytes},
+                     bandwidth_share(*batch, m->warm.median)});
     }
+  }
+
+  void print_sweep(const Workload& workload, int rows) {
+    if (rows / growth >= workload.most_rows) return;
+    std::optional<Batch> batch = prepare_unless_slow(workload, rows);
+    if (!batch) return;
+    const std::optional<Measurement> cpu = run(workload, *batch, "cpu");
+    const std::optional<Measurement> device = cpu ? run(workload, *batch, "opencl") : cpu;
+    const std::optional<Measurement> chosen = device ? run(workload, *batch, "auto") : device;
+    if (!chosen) return;
+    const double to_ns_per_cell = 1e9 / static_cast<double>(batch->cells);
+    const bool device_wins = device->opencl_share > 0 && device->warm.median < cpu->warm.median;
+    const double best = (device_wins ? device : cpu)->warm.median;
+    report_.print({{"workload", workload.name},
+                   {"rows", std::int64_t{batch->rows}},
+                   {"cpu_ns_per_cell", cpu->warm.median * to_ns_per_cell},
+                   {"opencl_ns_per_cell", device->warm.median * to_ns_per_cell},
+                   {"auto_ns_per_cell", chosen->warm.median * to_ns_per_cell},
+                   {"winner", std::string(device_wins ? "opencl" : "cpu")},
+                   {"auto_ratio", chosen->warm.median / best}});
   }
 
   void print_scaling(const Workload& workload, int rows) {
@@ -133,12 +159,28 @@ class Benchmark {
   std::optional<Batch> prepare(const Workload& workload, Size size) {
     Expected<Batch> batch = make_batch(workload, size, args_.seed);
     if (batch) return std::move(*batch);
-    const Diagnostic& problem = batch.diagnostic();
-    const bool skip =
-        problem.cause == Diagnostic::Cause::unknown_function && workload.name != custom_name;
-    complain(workload.name, (skip ? "unsupported, so skipped: " : "") + problem.message);
-    failed_ |= !skip;
+    complain(workload.name, batch.diagnostic().message);
+    failed_ = true;
     return std::nullopt;
+  }
+
+  std::optional<Batch> prepare_unless_slow(const Workload& workload, int rows) {
+    std::optional<Batch> batch = prepare(workload, {rows, args_.window});
+    const bool asked_for = !args_.names.empty() || !args_.formulas.empty();
+    if (!batch || asked_for || batch->rows <= most_quadratic_rows || !is_quadratic(*batch)) {
+      return batch;
+    }
+    complain(workload.name, "quadratic, so skipped; name it, or give fewer --rows");
+    return std::nullopt;
+  }
+
+  Field bandwidth_share(const Batch& batch, double seconds) {
+    Field share{"bandwidth_share"};
+    const std::size_t bytes = batch.book.bytes() + batch.cells * (sizeof(double) + sizeof(Tag));
+    if (bytes < fewest_bytes_from_memory) return share;
+    if (bandwidth_ == 0) bandwidth_ = measure_bandwidth(args_.threads, args_.seconds);
+    share.value = static_cast<double>(bytes) / seconds / bandwidth_;
+    return share;
   }
 
   std::optional<Measurement> run(const Workload& workload, Batch& batch,
@@ -146,7 +188,7 @@ class Benchmark {
     MeasureOptions options{.engine = {.threads = args_.threads},
                            .backend = backend_named(backend),
                            .seconds = args_.seconds,
-                           .time_cached = !args_.scaling};
+                           .time_cached = !args_.scaling && !args_.sweep};
     if (args_.has_cache_dir) options.engine.cache_dir = args_.cache_dir;
     Measurement measurement = measure(batch, options);
     const std::string subject = workload.name + " on " + backend;
@@ -163,10 +205,15 @@ class Benchmark {
 
   const Arguments& args_;
   Report report_;
+  // In bytes a second; 0 until it is needed.
+  double bandwidth_ = 0;
   bool failed_ = false;
 };
 
 ExitStatus run(Arguments args) {
+  if (args.rows.empty() && args.sweep) {
+    for (int rows = growth; rows <= Size{}.rows * growth; rows *= growth) args.rows.push_back(rows);
+  }
   if (args.rows.empty()) args.rows = {args.scaling ? Size{}.rows / growth : Size{}.rows};
   if (args.backends.empty()) {
     args.backends = {"cpu"};
@@ -184,8 +231,13 @@ ExitStatus run(Arguments args) {
       continue;
     }
     for (const int rows : args.rows) {
-      args.scaling ? benchmark.print_scaling(workload, rows)
-                   : benchmark.print_speed(workload, rows);
+      if (args.scaling) {
+        benchmark.print_scaling(workload, rows);
+      } else if (args.sweep) {
+        benchmark.print_sweep(workload, rows);
+      } else {
+        benchmark.print_speed(workload, rows);
+      }
     }
   }
   return benchmark.failed() ? exit_failed : exit_done;

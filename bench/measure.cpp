@@ -1,34 +1,10 @@
 #include "bench/measure.hpp"
 
-#include <algorithm>
-#include <chrono>
-
 #include "bench/check.hpp"
 #include "bench/heap.hpp"
 
 namespace filldown::bench {
 namespace {
-
-template <class Call>
-double seconds_of(const Call& call) {
-  const auto start = std::chrono::steady_clock::now();
-  call();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-template <class Call>
-Timing time_repeatedly(const Call& call, double seconds) {
-  constexpr std::size_t fewest = 5;
-  constexpr std::size_t most = 10'001;
-  call();
-  std::vector<double> times;
-  for (double total = 0; times.size() < fewest || (total < seconds && times.size() < most);) {
-    total += times.emplace_back(seconds_of(call));
-  }
-  std::sort(times.begin(), times.end());
-  const auto quartile = [&](std::size_t q) { return times[(times.size() - 1) * q / 4]; };
-  return {quartile(2), (quartile(3) - quartile(1)) / quartile(2)};
-}
 
 std::string describe_stop(const Outcome& outcome) {
   if (outcome.status == Status::cycle) return "a formula depends on itself";

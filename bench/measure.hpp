@@ -5,15 +5,9 @@
 #include <string>
 
 #include "bench/batch.hpp"
+#include "bench/timing.hpp"
 
 namespace filldown::bench {
-
-/// Of repeated calls, in seconds.
-struct Timing {
-  double median = 0;
-  /// The interquartile range, as a share of the median.
-  double spread = 0;
-};
 
 struct Measurement {
   /// Why there are no figures: a group was not calculated, or a result was wrong.

@@ -436,6 +436,7 @@ typedef struct filldown_dialect {
   filldown_patterns patterns;
   filldown_epoch epoch;
   filldown_code_page code_page; /* For CHAR and CODE. */
+  int32_t reserved;
 } filldown_dialect;
 
 typedef struct filldown_compile_options {

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -34,14 +35,31 @@ class Command(unittest.TestCase):
         chain = records[2]
         self.assertAlmostEqual(chain["ns_per_cell"] * 3000 * 8 / 1e6, chain["median_ms"])
 
-    def test_every_workload_and_shape_passes_its_check_or_is_reported_unsupported(self):
+    def test_every_workload_and_shape_passes_its_check(self):
         names = {line.split()[0] for line in bench("--list", "*").stdout.splitlines()}
-        done = bench("*", "--json", "--backend=cpu", "--rows=150", "--window=40")
-        self.assertEqual(done.returncode, 0, done.stderr)
-        ran = {json.loads(line)["workload"] for line in done.stdout.splitlines()}
-        skipped = {line.split(": ")[1] for line in done.stderr.splitlines()}
-        self.assertIn("arith", ran)
-        self.assertEqual(ran | skipped, names)
+        records = self.records("*", "--backend=cpu", "--rows=150", "--window=40")
+        self.assertIn("arith", names)
+        self.assertEqual({record["workload"] for record in records}, names)
+
+    def test_only_work_that_outgrows_the_caches_has_a_share_of_the_bandwidth(self):
+        small, large = self.records("arith", "--backend=cpu", "--rows=100,300000")
+        self.assertIsNone(small["bandwidth_share"])
+        self.assertGreater(large["bandwidth_share"], 0)
+
+    def test_a_sweep_names_the_faster_back_end_at_each_size(self):
+        records = self.records("arith", "--sweep", "--rows=100,1000")
+        self.assertEqual([r["rows"] for r in records], [100, 1000])
+        for record in records:
+            costs = {name: record[f"{name}_ns_per_cell"] for name in ("cpu", "opencl")}
+            self.assertEqual(record["winner"], min(costs, key=costs.get))
+
+    def test_saves_inputs_beside_results(self):
+        with tempfile.TemporaryDirectory() as folder:
+            self.records("text", "--backend=cpu", "--rows=3", "--save", folder)
+            header, *rows = Path(folder, "text.tsv").read_text().splitlines()
+        self.assertEqual((header, len(rows)), ("A\tB\tC", 3))
+        for word, number, result in map(str.split, rows):
+            self.assertEqual(result, f"{word[:3].upper()}-{number}")
 
     def test_times_any_formulas_at_each_size(self):
         formulas = ["--formula", "M{r}+P{p}", "--formula", "P{r}&O{r}"]

@@ -9,7 +9,7 @@ target_link_libraries(filldown_fuzz_targets
 target_compile_definitions(filldown_fuzz_targets
   INTERFACE FILLDOWN_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/inputs")
 
-foreach(name IN ITEMS replay allocation)
+foreach(name IN ITEMS replay out_of_memory)
   add_executable(test_${name} ${name}_test.cpp)
   target_link_libraries(test_${name} PRIVATE filldown_fuzz_targets GTest::gtest_main)
   add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1)

@@ -1,0 +1,43 @@
+"""Where the programs and the reference material are."""
+
+import importlib
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+THREADS = 2
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("FILLDOWN_BUILD_DIR", ROOT / "build" / "release"))
+REFERENCE = Path(os.environ.get("FILLDOWN_REFERENCE_DIR", "")).resolve()
+
+
+def require_setting() -> None:
+    if not (REFERENCE / "tools" / "workloads.py").is_file():
+        sys.exit("FILLDOWN_REFERENCE_DIR must name the folder that holds tools/workloads.py")
+    if not (BUILD / "filldown-bench").is_file():
+        sys.exit(f"{BUILD} has no programs; ./dev build makes them")
+
+
+def tool(name: str) -> Any:
+    """A module of the reference material."""
+    sys.dont_write_bytecode = True
+    sys.path.insert(0, str(REFERENCE / "tools"))
+    try:
+        return importlib.import_module(name)
+    finally:
+        del sys.path[0]
+
+
+def json_lines(*command: object, seconds: float | None = None) -> list[Any]:
+    """What a command prints. Raises TimeoutError if it takes longer, and exits if it fails."""
+    limit = ["timeout", str(seconds)] if seconds else []
+    words = [*limit, *map(str, command)]
+    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True, check=False)
+    if seconds and done.returncode == 124:
+        raise TimeoutError
+    if done.returncode != 0:
+        sys.exit(f"{' '.join(words)}\n{done.stderr}")
+    return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]

@@ -1,0 +1,38 @@
+"""The manual agrees with the product."""
+
+import os
+import re
+import subprocess
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ["FILLDOWN_BUILD_DIR"], "filldown")
+PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+class Manual(unittest.TestCase):
+    @unittest.skipUnless(PROGRAM.exists(), "the programs are not built")
+    def test_the_list_of_functions_is_the_registrys(self):
+        printed = subprocess.check_output([PROGRAM, "functions", "--markdown"], text=True)
+        self.assertTrue(
+            printed == (ROOT / "docs" / "functions.md").read_text(),
+            "run: filldown functions --markdown > docs/functions.md",
+        )
+
+    def test_links_lead_somewhere(self):
+        for page in PAGES:
+            for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+                target = page.parent / file if file else page
+                with self.subTest(page=page.name, link=f"{file}#{anchor}"):
+                    self.assertTrue(target.is_file())
+                    self.assertTrue(not anchor or anchor in anchors(target))
+
+    def test_the_readme_lists_every_page(self):
+        readme = PAGES[0].read_text()
+        self.assertEqual([p.name for p in PAGES[1:] if f"(docs/{p.name})" not in readme], [])
