@@ -24,10 +24,10 @@ std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const*
       ->check(CLI::Range(1, 100'000'000));
   CLI::Option* backend =
       app.add_option("--backend", args.backends,
-                 "Back ends, with commas between (default: all three; cpu with --scaling)")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->check(CLI::IsMember({"auto", "cpu", "opencl"}));
+                     "Back ends, with commas between (default: all three; cpu with --scaling)")
+          ->delimiter(',')
+          ->allow_extra_args(false)
+          ->check(CLI::IsMember({"auto", "cpu", "opencl"}));
   app.add_option("--threads", args.threads, "CPU threads (default: one for each core)")
       ->check(CLI::Range(0, 1024));
   CLI::Option* window =
@@ -39,10 +39,12 @@ std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const*
   const CLI::Option* cache_dir =
       app.add_option("--cache-dir", args.cache_dir,
                      "Where built programs are kept; an empty one gives a true cold time");
-  CLI::Option* scaling = app.add_flag("--scaling", args.scaling,
-               "For each range shape, compare the rows with ten times as many, and a window of 100 "
-               "with one of 10000")
-      ->excludes(window);
+  CLI::Option* scaling =
+      app.add_flag(
+             "--scaling", args.scaling,
+             "For each range shape, compare the rows with ten times as many, and a window of 100 "
+             "with one of 10000")
+          ->excludes(window);
   CLI::Option* sweep =
       app.add_flag("--sweep", args.sweep,
                    "Compare the back ends at each power of ten from 10 rows to 10M, or at --rows")

@@ -43,12 +43,13 @@ function(filldown_test_on_mock_gpu name)
 endfunction()
 
 # Runs test_<name> under Oclgrind, a second implementation that checks each access. It reports a
-# fault and still exits with 0, so its log decides. Further arguments go to the program.
+# fault and still exits with 0, so its log decides. It cannot run what LLVM 14 leaves after
+# inlining, so that is off. Further arguments go to the program.
 find_program(FILLDOWN_OCLGRIND oclgrind)
 function(filldown_test_on_oclgrind name)
   if(FILLDOWN_OCLGRIND)
     add_test(NAME ${name}_on_oclgrind COMMAND ${FILLDOWN_OCLGRIND} --check-api
-      $<TARGET_FILE:test_${name}> --gtest_brief=1 ${ARGN})
+      --build-options "-cl-opt-disable -Dalways_inline=unused" $<TARGET_FILE:test_${name}> --gtest_brief=1 ${ARGN})
     set_tests_properties(${name}_on_oclgrind PROPERTIES TIMEOUT 1200
       ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache"
       FAIL_REGULAR_EXPRESSION "Invalid;Oclgrind;OCLGRIND;Kernel: ")

@@ -37,7 +37,9 @@ def compare(sheet: Sheet, book: Path, engine: str, seconds: float) -> dict[str, 
     is_opencl = engine.endswith("OpenCL")
     if engine.startswith("LibreOffice"):
         dump = book.with_name("values.json")
-        run = libreoffice(book, "opencl" if is_opencl else "threads", "--dump", dump, seconds=seconds)
+        run = libreoffice(
+            book, "opencl" if is_opencl else "threads", "--dump", dump, seconds=seconds
+        )
         if is_opencl and not run["kernel_launches_per_run"]:
             return None
         width = len(sheet.answers)

@@ -61,7 +61,8 @@ ixion::formula_result result_of(const Results& results, std::size_t index, const
   switch (value.tag) {
     case Tag::text: return std::string(results.text(value, &texts));
     case Tag::error:
-      return std::ranges::find(errors.begin(), errors.end() - 1, value.error(), &Pair::ours)->theirs;
+      return std::ranges::find(errors.begin(), errors.end() - 1, value.error(), &Pair::ours)
+          ->theirs;
     case Tag::blank: return 0.0;
     default: return value.number;
   }

@@ -1,4 +1,4 @@
-// How much Filldown takes on. The defaults are above all that Excel can save.
+// How much Filldown takes on. The defaults for a formula are above all that Excel can save.
 #pragma once
 
 #include <cstdint>

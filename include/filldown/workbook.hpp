@@ -92,13 +92,15 @@ class FILLDOWN_API Workbook {
   [[nodiscard]] std::optional<Diagnostic> export_csv(const std::string& path,
                                                      std::int32_t sheet) const;
 
+  Dialect dialect() const;
   std::vector<std::string> sheet_names() const;
   /// Ignores case.
   std::optional<std::int32_t> find_sheet(std::string_view name) const;
   /// The index of a new, last sheet.
   Expected<std::int32_t> add_sheet(std::string_view name);
 
-  /// The cell at an address such as `Inputs!B2`; with no sheet name, on the first sheet.
+  /// The cell at an address such as `Inputs!B2`, or with a defined name. An address with no sheet
+  /// is on the first.
   Expected<Cell> find_cell(std::string_view address) const;
   /// Such as `Inputs!B2:B9`.
   std::string address(const Area& area) const;

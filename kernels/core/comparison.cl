@@ -28,6 +28,9 @@ FN bool same_15_digits(double a, double b) {
   return (in_reach & same_digits) | (!in_reach & close);
 }
 
+// Then they differ under each dialect's tolerance, and their difference is never snapped to zero.
+FN bool are_far_apart(double a, double b) { return fabs(a - b) > 0x1p-44 * fabs(a); }
+
 // OpenFormula's equality: within 2^-48, but whole numbers that a double holds exactly stay apart.
 FN bool nearly_equal(double a, double b) {
   const double magnitude = lesser(fabs(a), fabs(b));

@@ -84,6 +84,17 @@ std::string describe(const Workbook& book, const Cycle& cycle) {
   return text;
 }
 
+std::string describe(const Workbook& book, const Warning& warning) {
+  const Area& area = warning.area;
+  if (area.rows == 0) return warning.reason;
+  const bool is_blank =
+      std::holds_alternative<std::monostate>(book.value({area.sheet, area.row, area.column}));
+  return fmt::format(
+      "{} {}: {} ({})", book.address(area),
+      is_blank ? "has no saved value, and is read as blank" : "keeps its saved value",
+      warning.reason, show_formula(warning.formula, 60));
+}
+
 }  // namespace
 
 Engine make_engine(const Arguments& arguments) {
@@ -131,10 +142,7 @@ bool warn_of_uncalculated(const Workbook& book, const Report& report) {
   }
   for (const Warning& warning : report.warnings) {
     if (++count > most_warnings) continue;
-    warn(warning.area.rows == 0
-             ? warning.reason
-             : fmt::format("{} keeps its saved value: {} ({})", book.address(warning.area),
-                           warning.reason, show_formula(warning.formula, 60)));
+    warn(describe(book, warning));
   }
   if (count > most_warnings) {
     warn(fmt::format("and {} more, which `recalc --report` lists", count - most_warnings));

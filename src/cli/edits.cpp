@@ -1,6 +1,6 @@
 #include "edits.hpp"
 
-#include <span>
+#include <algorithm>
 #include <string_view>
 
 #include "display.hpp"
@@ -8,45 +8,47 @@
 namespace filldown::cli {
 namespace {
 
-/// The first `=` that is not in a quoted sheet name.
+/// The first `=` that is not in a quoted sheet name; or, after an odd quote, the first of all.
 std::size_t find_separator(std::string_view edit) {
   bool is_quoted = false;
   for (std::size_t i = 0; i < edit.size(); ++i) {
     if (edit[i] == '\'') is_quoted = !is_quoted;
     if (edit[i] == '=' && !is_quoted) return i;
   }
-  return std::string_view::npos;
+  return edit.find('=');
 }
 
-/// A number with any signs and percent signs.
-std::optional<double> as_number(std::span<const Token> tokens) {
-  const auto* literal = std::get_if<double>(&tokens.front().item);
-  if (literal == nullptr) return {};
-  double number = *literal;
-  for (const Token& token : tokens.subspan(1)) {
-    if (token == Token{Operator::negate}) {
-      number = -number;
-    } else if (token == Token{Operator::percent}) {
-      number /= 100;
-    } else if (token != Token{Operator::plus}) {
-      return {};
-    }
+/// As VALUE reads it, with the workbook's first date.
+std::optional<double> as_number(std::string_view text, const Dialect& dialect) {
+  constexpr Cell result = {.column = 1};
+  Engine engine({.threads = 1, .cache_dir = ""});
+  Workbook scratch(dialect);
+  if (!scratch.add_sheet("Scratch") || scratch.set_value({}, std::string(text)) ||
+      scratch.set_formula(result, "=VALUE(A1)")) {
+    return {};
   }
-  return number;
+  scratch.recalculate(engine, {.backend = Backend::cpu});
+  const CellValue value = scratch.value(result);
+  return std::holds_alternative<double>(value) ? std::optional(std::get<double>(value))
+                                               : std::nullopt;
 }
 
 /// What a cell would hold if `text` were typed into it.
-CellValue read_constant(std::string_view text) {
-  if (text.empty()) return {};
-  if (text.starts_with('\'')) return std::string(text.substr(1));
-  const auto tokens = parse(text);
-  if (!tokens || tokens->empty()) return std::string(text);
-  if (const auto number = as_number(*tokens)) return *number;
-  if (tokens->size() == 1) {
-    if (const auto* boolean = std::get_if<bool>(&tokens->front().item)) return *boolean;
-    if (const auto* error = std::get_if<Error>(&tokens->front().item)) return *error;
+Expected<CellValue> read_constant(std::string_view text, const Dialect& dialect) {
+  if (text.empty()) return CellValue();
+  if (text.starts_with('\'')) return CellValue(std::string(text.substr(1)));
+  if (const auto number = as_number(text, dialect)) return CellValue(*number);
+  if (const auto tokens = parse(text); tokens && tokens->size() == 1) {
+    if (const auto* boolean = std::get_if<bool>(&tokens->front().item)) return CellValue(*boolean);
+    if (const auto* error = std::get_if<Error>(&tokens->front().item)) return CellValue(*error);
   }
-  return std::string(text);
+  std::string pointed(text);
+  std::ranges::replace(pointed, ',', '.');
+  if (as_number(pointed, dialect)) {
+    return Diagnostic{.message =
+                          "found a decimal comma: write '.' in a number, or start text with '"};
+  }
+  return CellValue(std::string(text));
 }
 
 Exit apply(Workbook& book, std::string_view edit, bool spills) {
@@ -57,8 +59,13 @@ Exit apply(Workbook& book, std::string_view edit, bool spills) {
   const auto cell = book.find_cell(edit.substr(0, separator));
   if (!cell) return fail(edit, cell.diagnostic());
   const std::string_view text = edit.substr(separator + 1);
-  const auto refusal = spills || text.starts_with('=') ? book.set_formula(*cell, text, spills)
-                                                       : book.set_value(*cell, read_constant(text));
+  std::optional<Diagnostic> refusal;
+  if (spills || text.starts_with('=')) {
+    refusal = book.set_formula(*cell, text, spills);
+  } else {
+    const Expected<CellValue> value = read_constant(text, book.dialect());
+    refusal = value ? book.set_value(*cell, *value) : value.diagnostic();
+  }
   return refusal ? fail(edit, *refusal) : Exit::done;
 }
 

@@ -29,6 +29,11 @@ bool names_workbook_format(std::string_view extension) {
          extension == ".fods";
 }
 
+bool names_other_format(std::string_view extension) {
+  constexpr std::string_view others[] = {".html", ".json", ".pdf", ".tsv", ".txt", ".xls", ".xlsb"};
+  return std::ranges::count(others, extension) > 0;
+}
+
 bool is_same_file(const std::string& a, const std::string& b) {
   std::error_code missing;
   return a == b || std::filesystem::equivalent(a, b, missing);
@@ -40,9 +45,11 @@ bool writes_csv(const Arguments& arguments) { return extension_of(arguments.outp
 std::string find_usage_error(const Arguments& arguments) {
   const std::string from = extension_of(arguments.input);
   const std::string to = extension_of(arguments.output);
-  if (names_workbook_format(from) && from != to && (names_workbook_format(to) || to == ".xls")) {
+  if (names_workbook_format(from) && from != to &&
+      (names_workbook_format(to) || names_other_format(to))) {
     return fmt::format("the output keeps the input's format: name it {} or .csv", from);
   }
+  if (arguments.output == "-") return "-o needs the name of a file";
   if (arguments.sheet && !writes_csv(arguments)) return "--sheet needs an output named .csv";
   if (is_same_file(arguments.report, arguments.input) ||
       is_same_file(arguments.report, arguments.output)) {

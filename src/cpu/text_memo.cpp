@@ -78,7 +78,8 @@ plan::Stage stage_over_ids(const plan::Stage& stage, const plan::StageArguments&
   return part;
 }
 
-void fill(TextMemo& memo, const Program& program, plan::StageArguments arguments,
+// False if it was cancelled.
+bool fill(TextMemo& memo, const Program& program, plan::StageArguments arguments,
           const Context& context) {
   const int entries = memo.size + 1;
   const auto new_values = [&] {
@@ -93,7 +94,6 @@ void fill(TextMemo& memo, const Program& program, plan::StageArguments arguments
   const std::vector<int> wanted = wanted_steps(*program.stage, memo.covers);
   const plan::Stage part = stage_over_ids(*program.stage, arguments, memo, wanted);
   arguments.rows = entries;
-  arguments.cancelled = nullptr;
   arguments.columns = {{ids.numbers.get(), ids.tags.get()}};
   arguments.outputs.clear();
   memo.values.resize(memo.covers.size());
@@ -102,9 +102,11 @@ void fill(TextMemo& memo, const Program& program, plan::StageArguments arguments
     arguments.outputs.push_back({values.numbers.get(), values.tags.get()});
   }
   run(Program(part, *program.registry), arguments, context);
+  if (arguments.cancelled != nullptr && *arguments.cancelled) return false;
   for (const int step : wanted) {
     memo.values[step].seen = program.sweeps->tags_in(memo.values[step].tags.get(), entries);
   }
+  return true;
 }
 
 }  // namespace
@@ -126,8 +128,7 @@ std::vector<TextMemo> make_text_memos(const Program& program, const plan::StageA
     }
     TextMemo memo = {i, static_cast<int>(texts), covered_steps(stage, arguments, i)};
     if (std::ranges::count(memo.covers, true) == 0) continue;
-    fill(memo, program, arguments, context);
-    memos.push_back(std::move(memo));
+    if (fill(memo, program, arguments, context)) memos.push_back(std::move(memo));
   }
   return memos;
 }

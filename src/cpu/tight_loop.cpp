@@ -29,9 +29,9 @@ bool keeps_numbers(const functions::Function& function) {
          std::ranges::find(bodies, function.body) != std::end(bodies);
 }
 
-// Whether rounding could not have made a difference so small. As a branch that is seldom taken,
-// the exact test stays out of the chain of operations that each row waits for.
-bool are_far_apart(double a, double b) { return kernel::fabs(a - b) > 0x1p-44 * kernel::fabs(a); }
+// Behind this, as a branch that is seldom taken, the exact tests stay out of the chain of
+// operations that each row waits for.
+using kernel::are_far_apart;
 
 [[gnu::noinline]] double snapped_difference(kernel::Env env, double a, double b) {
   return kernel::subtract_snapped(env, a, b).number;

@@ -68,9 +68,10 @@ void Bindings::build(NodeId id) {
     }
   }
   const auto& op = *node.as<plan::op::Build>();
-  bound.index = std::make_shared<const index::Index>(op.recipe->build(
-      {operands, op.settings, rows(), texts_, call_.engine.threads, call_.engine.buffers}));
-  if (key.identity != 0) cache.insert(key, bound.index);
+  bound.index = std::make_shared<const index::Index>(
+      op.recipe->build({operands, op.settings, rows(), texts_, call_.engine.threads,
+                        call_.engine.buffers, call_.watch.cancelled}));
+  if (key.identity != 0 && !call_.is_cancelled()) cache.insert(key, bound.index);
 }
 
 }  // namespace filldown::engine

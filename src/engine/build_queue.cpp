@@ -5,11 +5,13 @@
 #include <system_error>
 #include <tuple>
 
+#include "opencl/runtime.hpp"
+
 namespace filldown::engine {
 namespace {
 
 // About one program, which bounds the wait in `stop`.
-constexpr std::size_t plans_per_round = 8;
+constexpr std::size_t plans_per_round = opencl::kernels_per_program;
 
 }  // namespace
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "engine/execution.hpp"
 #include "engine/formula.hpp"
 #include "engine/geometry.hpp"
 #include "eval/evaluator.hpp"
+#include "plan/reordering.hpp"
 #include "plan/shape.hpp"
 
 namespace filldown::engine {
@@ -16,13 +18,12 @@ using Progress = Overlay::Progress;
 // Which cells a formula waits for: all that it names, or only those that it turns out to read.
 enum class Wait : std::uint8_t { for_named, for_read };
 
-Ending run_cells(Call& call, const Group& group, int first, int end, const Destination& destination,
-                 Wait wait) {
+Ending run_cells(Call& call, const Group& group, const Destination& destination, Wait wait) {
   const syntax::Ast& ast = compiled(group).ast;
   TextScope texts(call.texts, ast.dialect);
   eval::Evaluator evaluator(ast, call.cells, texts, call.engine.buffers, call.recalculation);
   if (wait == Wait::for_read) evaluator.read_on_demand();
-  for (int i = first; i < end; ++i) {
+  for (int i = 0; i < group.count; ++i) {
     if (call.is_cancelled()) return {Status::cancelled};
     ArrayResult array;
     const Value value = evaluator.result(plan::advanced(group.first, group.direction, i), array);
@@ -37,6 +38,20 @@ Ending run_cells(Call& call, const Group& group, int first, int end, const Desti
     texts.clear();
   }
   return {};
+}
+
+// A cell that reads no pending one must have the bits that it has as a span of its own.
+Ending run_one(Call& call, const Batch& batch, Place place, Wait wait) {
+  const Group cell = part_of(batch.groups[place.group], place.index, 1);
+  const Formula::Compiled& formula = compiled(cell);
+  Outcome ignored;
+  const Destination destination = {&batch.results[place.group], &ignored, place.index};
+  if (wait == Wait::for_named && call.recalculation.backend == Backend::cpu && !formula.is_light &&
+      !formula.may_give_array && plan::may_reorder(formula.ast, cell.first, cell.direction) &&
+      starts_on_sheet(cell)) {
+    if (const auto ending = run_plan(call, {&cell, 1}, {&destination, 1}, {})) return *ending;
+  }
+  return run_cells(call, cell, destination, wait);
 }
 
 std::optional<Place> pending_precedent(const Overlay& overlay, const Group& group, Cell own) {
@@ -60,9 +75,7 @@ Ending settle(Call& call, Overlay& overlay, const Batch& batch, std::vector<Plac
     std::optional<Place> next =
         wait == Wait::for_named ? pending_precedent(overlay, group, own) : std::nullopt;
     if (!next) {
-      const Ending ending =
-          run_cells(call, group, place.index, place.index + 1,
-                    {&batch.results[place.group], &batch.outcomes[place.group]}, wait);
+      const Ending ending = run_one(call, batch, place, wait);
       if (ending.is_done()) {
         overlay.set_progress(place, Progress::done);
         path.pop_back();
@@ -84,16 +97,20 @@ Ending settle(Call& call, Overlay& overlay, const Batch& batch, std::vector<Plac
 
 Ending run_by_cell(Call& call, const Group& group, const Destination& destination) {
   if (call.watch.rehearsal != nullptr) return {};
-  return run_cells(call, group, 0, group.count, destination, Wait::for_named);
+  return run_cells(call, group, destination, Wait::for_named);
 }
 
 Ending run_in_cell_order(Call& call, Overlay& overlay, const Batch& batch,
                          std::span<const int> groups) {
   if (call.watch.rehearsal != nullptr) return {};
+  // One cell is never worth a launch.
+  Recalculation on_cpu = call.recalculation;
+  if (on_cpu.backend != Backend::reference) on_cpu.backend = Backend::cpu;
+  Call local = {call.engine, call.cells, call.texts, on_cpu, call.watch};
   std::vector<Place> path;
   const auto settle_from = [&](Place start, Wait wait) {
     path.assign(1, start);
-    const Ending ending = settle(call, overlay, batch, path, wait);
+    const Ending ending = settle(local, overlay, batch, path, wait);
     for (const Place place : path) overlay.set_progress(place, Progress::waiting);
     return ending;
   };

@@ -1,4 +1,4 @@
-// Calculating with the general evaluator alone.
+// Calculating a cell at a time.
 #pragma once
 
 #include "engine/overlay.hpp"

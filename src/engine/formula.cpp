@@ -6,8 +6,29 @@
 #include "functions/registry.hpp"
 #include "plan/ast_facts.hpp"
 #include "plan/shape.hpp"
+#include "syntax/spelling.hpp"
 
 namespace filldown {
+namespace {
+
+// Of CELL. These tell of formats or of the file, which a host does not lend.
+std::optional<Diagnostic> find_unsupported_kind(const syntax::Ast& ast) {
+  constexpr std::string_view kinds[] = {"COLOR",  "FILENAME", "FORMAT", "PARENTHESES",
+                                        "PREFIX", "PROTECT",  "WIDTH"};
+  for (const syntax::Node& node : ast.nodes) {
+    const bool may_be_cell = node.kind == syntax::NodeKind::call && node.function->is_volatile;
+    if (!may_be_cell || std::string_view(node.function->name) != "CELL") continue;
+    const syntax::Node& kind = ast[ast.children(node).front()];
+    if (kind.kind != syntax::NodeKind::text) continue;
+    const std::string& text = ast.texts[kind.index];
+    if (std::ranges::any_of(kinds, [&](auto each) { return syntax::is_keyword(text, each); })) {
+      return Diagnostic{Diagnostic::Cause::unsupported, "CELL cannot give \"" + text + '"'};
+    }
+  }
+  return {};
+}
+
+}  // namespace
 
 Expected<Formula> FormulaAccess::compile(std::span<const Token> tokens,
                                          const CompileOptions& options,
@@ -15,6 +36,7 @@ Expected<Formula> FormulaAccess::compile(std::span<const Token> tokens,
                                          const functions::UserFunctions& user_functions) {
   Expected<syntax::Ast> built = syntax::build_ast(tokens, options, registry, &user_functions);
   if (!built) return built.diagnostic();
+  if (auto refusal = find_unsupported_kind(*built)) return *refusal;
 
   static std::atomic<std::uint64_t> count = 0;
   auto formula = std::make_shared<Formula::Compiled>();

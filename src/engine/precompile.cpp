@@ -8,7 +8,7 @@ namespace filldown::engine {
 namespace {
 
 // About one program, so that progress moves.
-constexpr std::size_t plans_per_round = 8;
+constexpr std::size_t plans_per_round = opencl::kernels_per_program;
 
 std::vector<Rehearsed> rehearse(Engine::State& engine, JobData& job, const Cells& cells) {
   int longest = 0;

@@ -16,6 +16,8 @@ namespace {
 constexpr int most_cells_unplanned = 48;
 // Each member is a stream through memory, and two arguments of a kernel.
 constexpr std::size_t most_fused = 16;
+// Longer groups gain from one plan only if they share cells. Otherwise their streams just compete.
+constexpr int most_cells_fused_apart = 16'384;
 
 Edges dependencies(const Overlay& overlay, const Batch& batch) {
   Edges edges(batch.groups.size());
@@ -50,6 +52,18 @@ bool can_follow(const Group& member, const Group& next) {
   });
 }
 
+// Whether `next` reads the cells of `member`, or some that it reads.
+bool shares_cells(const Group& member, const Group& next) {
+  return std::ranges::any_of(compiled(next).ast.precedents, [&](const Reference& r) {
+    const auto is_shared = [&](const Reference& theirs) {
+      return reaches(r, next,
+                     plan::swept_area(theirs, member.first, member.direction, member.count));
+    };
+    return reaches(r, next, area_of(member)) ||
+           std::ranges::any_of(compiled(member).ast.precedents, is_shared);
+  });
+}
+
 class Sequence {
  public:
   Sequence(Call& call, Overlay& overlay, const Batch& batch)
@@ -77,10 +91,11 @@ class Sequence {
   }
 
   bool can_fuse(int next) const {
-    return is_fusible(next) && fused_.size() < most_fused &&
-           std::ranges::all_of(fused_, [&](int member) {
-             return can_follow(batch_.groups[member], batch_.groups[next]);
-           });
+    const Group& group = batch_.groups[next];
+    const auto follows = [&](int member) { return can_follow(batch_.groups[member], group); };
+    const auto shares = [&](int member) { return shares_cells(batch_.groups[member], group); };
+    return is_fusible(next) && fused_.size() < most_fused && std::ranges::all_of(fused_, follows) &&
+           (group.count <= most_cells_fused_apart || std::ranges::any_of(fused_, shares));
   }
 
   bool reads_failure(std::span<const int> groups) const {

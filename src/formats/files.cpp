@@ -90,6 +90,7 @@ std::optional<Diagnostic> Workbook::export_csv(const std::string& path, std::int
   if (sheet < 0 || sheet >= state_->model.sheet_count()) {
     return Diagnostic{.message = "the workbook has no such sheet"};
   }
+  if (auto problem = state_->model.contents().catalog.check_has_cells(sheet)) return problem;
   return formats::write_atomically(path, [&](formats::OutputFile& file) {
     return formats::write_csv(state_->model, sheet, file);
   });

@@ -22,7 +22,7 @@ inline constexpr int band_parts = 4;
 // method for its own criteria, so its bits do not depend on the other rows.
 // Operands: the values, the shape, then for each criterion its range, relation and operand, and
 // the relation that an index expects of it. If settings[1] is set, rows that are all as expected
-// are left blank.
+// are left blank. If settings[2] is, no sum is reordered.
 extern const Recipe criteria_by_row;
 // The same, for a shape that is known to need scans.
 extern const Recipe criteria_scan;

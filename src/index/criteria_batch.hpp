@@ -1,7 +1,7 @@
 // The methods that answer rows whose criteria are known only once their cells are read.
 #pragma once
 
-#include "index/criteria_table.hpp"
+#include "index/criteria_groups.hpp"
 
 namespace filldown::index::criteria {
 

@@ -150,7 +150,9 @@ class Solver {
                          groups,   rows,   {wanted.get(), rows.size()},
                          rest,     answers};
     if (rest.empty() && !table.top_moves()) return answer_from_totals(batch);
-    const std::optional<Role> role = table.moves() ? std::nullopt : role_of_bands(rows.front());
+    const bool keeps_order = request_.settings[2] != 0;
+    const std::optional<Role> role =
+        table.moves() || keeps_order ? std::nullopt : role_of_bands(rows.front());
     return role ? answer_from_bands(batch, *role) : answer_by_scans(batch);
   }
 

@@ -1,6 +1,6 @@
 // The indexes over fixed ranges, which kernels probe.
 #include "index/criteria.hpp"
-#include "index/criteria_table.hpp"
+#include "index/criteria_groups.hpp"
 #include "index/sort.hpp"
 
 namespace filldown::index {

@@ -89,6 +89,7 @@ class Scanner {
         sieves_(batch.rest.size(), Sieve(env, batch.table.size())) {}
 
   void operator()(int begin, int end) {
+    if (batch_.request.is_cancelled()) return;
     for (int question = begin; question < end; ++question) answer(questions_.firsts[question]);
   }
 

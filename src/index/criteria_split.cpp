@@ -27,7 +27,7 @@ Index build(const Request& request) {
   const int sign = request.settings[0];
 
   criteria::in_pieces(request, request.rows, 1 << 13, [&](kernel::Env env) {
-    return [=, known = criteria::TextMemo<Criterion>(rows)](int begin, int end) mutable {
+    return [=, known = criteria::RecentTexts<Criterion>(rows)](int begin, int end) mutable {
       for (int row = begin; row < end; ++row) {
         const kernel::Value x = criteria::value_at(cells, row);
         const auto find = [&] { return split(env, sign, x); };

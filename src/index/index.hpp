@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <span>
 #include <vector>
@@ -43,6 +44,10 @@ struct Request {
   TextScope& texts;
   ThreadPool& threads;
   BufferPool& buffers;
+  const std::atomic<bool>* cancelled = nullptr;
+
+  // A long build may then stop, and its index must not be used.
+  bool is_cancelled() const { return cancelled != nullptr && *cancelled; }
 };
 
 struct Part {

@@ -139,7 +139,7 @@ Index build_patterns(const Request& request) {
   const int threads = std::clamp(static_cast<int>(distinct.size()), 1, request.threads.size());
   request.threads.together(threads, [&] {
     TextScope texts(request.texts.space(), request.texts.dialect());
-    for (std::size_t i = next++; i < distinct.size(); i = next++) {
+    for (std::size_t i = next++; i < distinct.size() && !request.is_cancelled(); i = next++) {
       positions[i] = kernel::find_equal(texts.env(), {distinct[i], kernel::TEXT},
                                         request.operands[0].window.whole, settings.axis,
                                         settings.reading, settings.backward ? 1 : 0);

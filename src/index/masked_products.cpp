@@ -3,7 +3,7 @@
 #include <tuple>
 #include <utility>
 
-#include "index/criteria_table.hpp"
+#include "index/criteria_groups.hpp"
 
 namespace filldown::kernel {
 #include "core/comparison.cl"

@@ -1,6 +1,7 @@
 #include "opencl/runtime.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <optional>
 
@@ -15,8 +16,6 @@ namespace {
 
 constexpr std::size_t remembered_stages = 1024;
 constexpr std::size_t remembered_programs = 256;
-// A build cannot be interrupted, and each kernel's file on disk holds its whole program.
-constexpr std::size_t kernels_per_program = 8;
 
 constexpr const char* stopped = "it was cancelled";
 
@@ -144,6 +143,7 @@ struct Runtime::State {
 
   std::mutex start_mutex;
   bool is_started = false;
+  State* abandoned_before = nullptr;
   std::vector<DeviceInfo> devices;
   Device device;
   std::atomic<bool> is_open = false;
@@ -155,8 +155,12 @@ struct Runtime::State {
 Runtime::Runtime(const EngineOptions& options) : state_(std::make_unique<State>(options)) {}
 
 Runtime::~Runtime() {
-  // Releasing a handle would call the driver, so a forked child leaves them to its exit.
-  if (driver_is_inherited() && state_->is_started) std::ignore = state_.release();
+  // Releasing a handle calls the driver, which a forked child lacks, and whose statics may be gone
+  // at exit. The state is then left to the process's end, in a list that leak checkers can see.
+  if (!state_->is_started || !(driver_is_inherited() || ExitGuard().is_exiting())) return;
+  static constinit std::atomic<State*> abandoned = nullptr;
+  State* const state = state_.release();
+  state->abandoned_before = abandoned.exchange(state);
 }
 
 Refusal Runtime::run(const plan::Stage& stage, const plan::StageArguments& arguments,

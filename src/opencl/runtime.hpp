@@ -23,6 +23,9 @@ struct Refusal {
 
 inline constexpr const char* forked = "OpenCL was started before this process was forked";
 
+// A build cannot be interrupted, and each kernel's file on disk holds its whole program.
+inline constexpr std::size_t kernels_per_program = 8;
+
 // What a launch costs beside its arithmetic.
 struct Overheads {
   double launch_seconds = 0;

@@ -200,8 +200,10 @@ class Conditional {
     for (const Criterion& c : criteria_) {
       operands.insert(operands.end(), {c.range, c.relation, c.operand, graph_.mode(c.expected)});
     }
+    const Reference* cells = cells_of(shape());
+    const bool keeps_order = cells != nullptr && is_short(*cells);
     const op::Build build = {is_linear ? &index::criteria_by_row : &index::criteria_scan,
-                             {signature_.aggregate, follows_index ? 1 : 0}};
+                             {signature_.aggregate, follows_index ? 1 : 0, keeps_order ? 1 : 0}};
     const TagSet answers = TagSet::number | TagSet::error;
     return graph_.part(graph_.add(build, std::move(operands)), 0, Use::column,
                        follows_index ? answers | TagSet::blank : answers);

@@ -61,6 +61,15 @@ std::string arity_of(const Function& function) {
 }
 
 // Members that return a bool return false once they have set `diagnostic_`.
+// What a word processor puts in place of a formula's signs. To the parser they are letters.
+constexpr std::pair<std::string_view, const char*> pasted_signs[] = {
+    {"\u00a0", "found a no-break space; use a plain one"},
+    {"“", "found curly quotes; use straight ones"},
+    {"×", "found '×'; use '*'"},
+    {"÷", "found '÷'; use '/'"},
+    {"−", "found a typographic minus; use '-'"},
+    {"–", "found a dash; use '-'"}};
+
 class Builder {
  public:
   Builder(const CompileOptions& options, const functions::Registry& registry,
@@ -263,7 +272,11 @@ class Builder {
     }
     const Function* function =
         is_function || may_take_lambda() ? find_function(without_function_prefixes(name)) : nullptr;
-    return function != nullptr ? push_as_lambda(*function) : visit(Error::name);
+    if (function != nullptr) return push_as_lambda(*function);
+    for (const auto& [sign, advice] : pasted_signs) {
+      if (name.find(sign) != std::string_view::npos) return refuse(Cause::malformed, advice);
+    }
+    return visit(Error::name);
   }
 
   bool visit(const TableReference& part) {

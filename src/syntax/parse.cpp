@@ -3,6 +3,7 @@
 #include <array>
 #include <memory_resource>
 
+#include "functions/registry.hpp"
 #include "syntax/scanner.hpp"
 
 namespace filldown::syntax {
@@ -111,9 +112,10 @@ class Parser {
     if (in_.is(Notation::open_formula)) {
       in_.skip_spaces();
       if (in_.accept('(')) return from_open_formula(word);
-    } else if (in_.accept('(')) {
+    } else if (const bool is_spaced = in_.skip_spaces(); in_.accept('(')) {
       const std::string_view name = without_function_prefixes(word);
-      return name.empty() ? word : name;
+      // After any other word, the space is an intersection.
+      if (!is_spaced || functions::Registry::of().find(name)) return name.empty() ? word : name;
     }
     in_.at = in_.start;
     return {};

@@ -11,6 +11,8 @@ namespace {
 /// A spill that changes its area changes who reads whom, which takes another pass. Spills whose
 /// sizes depend on each other may never settle.
 constexpr int max_passes = 64;
+/// Edits leave compiled formulas behind. Once those may be the most, all are compiled anew.
+constexpr std::size_t spare_formulas = 256;
 
 void warn_of_unsettled_spills(Pass& pass) {
   for (const Node& node : pass.schedule.layout.nodes) {
@@ -29,7 +31,10 @@ void warn_of_unsettled_spills(Pass& pass) {
 const Schedule& Calculator::schedule(const Engine& engine) {
   if (!schedule_ || contents_.changes.layout) {
     schedule_.reset();
+    if (compiler_.size() > 2 * compiled_at_first_ + spare_formulas) compiler_ = {};
+    const bool is_first = compiler_.size() == 0;
     schedule_ = make_schedule(find_groups(contents_, engine, compiler_));
+    if (is_first) compiled_at_first_ = compiler_.size();
     contents_.changes.layout = false;
   }
   return *schedule_;

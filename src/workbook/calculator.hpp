@@ -25,6 +25,8 @@ class Calculator {
 
   Contents& contents_;
   Compiler compiler_;
+  /// The size of the compiler after its first layout.
+  std::size_t compiled_at_first_ = 0;
   std::optional<Schedule> schedule_;
   /// False at first, and after a pass that an exception ended.
   bool is_complete_ = false;

@@ -77,6 +77,19 @@ const Table* Catalog::table_at(Cell cell) const {
   return nullptr;
 }
 
+bool Catalog::meets_table(const Area& area) const {
+  return std::ranges::any_of(tables_, [&](const auto& entry) {
+    return entry.second.area.sheet == area.sheet &&
+           !is_empty(intersection(entry.second.area, area));
+  });
+}
+
+std::optional<Diagnostic> Catalog::check_has_cells(std::int32_t sheet) const {
+  if (!sheets_without_cells_.contains(sheet)) return {};
+  return Diagnostic{Diagnostic::Cause::unsupported,
+                    "sheet \"" + sheet_name(sheet) + "\" is not a worksheet; name another"};
+}
+
 std::int32_t Catalog::sheet_count() const { return static_cast<std::int32_t>(sheet_names_.size()); }
 
 std::string Catalog::sheet_name(std::int32_t sheet) const {

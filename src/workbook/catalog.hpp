@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,6 +23,8 @@ class Catalog final : public Resolver {
   Catalog(const Formulas& formulas, const Limits& limits) : formulas_(formulas), limits_(limits) {}
 
   std::int32_t add_sheet(std::string name);
+  /// Marks a chart sheet, a dialogue sheet or the like.
+  void set_has_no_cells(std::int32_t sheet) { sheets_without_cells_.insert(sheet); }
   void add_name(DefinedName name);
   void add_table(std::string_view name, Table table);
   void set_row_state(std::int32_t sheet, std::int32_t first_row, std::int32_t rows, RowState state);
@@ -31,6 +34,8 @@ class Catalog final : public Resolver {
   bool defines(std::string_view name) const;
   /// The table that holds `cell`, or null.
   const Table* table_at(Cell cell) const;
+  bool meets_table(const Area& area) const;
+  std::optional<Diagnostic> check_has_cells(std::int32_t sheet) const;
 
   std::int32_t sheet_count() const override;
   std::string sheet_name(std::int32_t sheet) const override;
@@ -47,6 +52,7 @@ class Catalog final : public Resolver {
   const Formulas& formulas_;
   const Limits& limits_;
   std::vector<std::string> sheet_names_;
+  std::set<std::int32_t> sheets_without_cells_;
   // Keys are in lower case.
   std::map<std::string, std::int32_t> sheets_;
   std::map<std::pair<std::string, std::int32_t>, DefinedName> names_;

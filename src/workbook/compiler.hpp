@@ -21,6 +21,9 @@ class Compiler {
   const Expected<Formula>& compile(const Engine& engine, Contents& contents, FormulaId id,
                                    Cell cell, bool array);
 
+  /// How many formulas it holds, those that no cell has any more included.
+  std::size_t size() const { return known_.size(); }
+
  private:
   /// All that a compiled formula depends on, other than its tokens.
   struct Context {

@@ -88,11 +88,21 @@ void Formulas::place(const Area& area, FormulaId formula, Part part) {
 
 void Formulas::place(const ArrayFormula& array) {
   const Cell anchor = first_cell(array.area);
-  remove(anchor);
-  if (cell_count(array.area) > 1) {
-    place(array.area, array.formula, Part::spilled);
-    array_areas_.emplace(anchor, array.area);
+  // Whatever can fail comes first, so that a failed allocation loses no formula.
+  const Area old = filled_area(anchor);
+  for (std::int32_t column = anchor.column; column < end_column(hull(old, array.area)); ++column) {
+    constexpr std::size_t most_new_runs = 4;
+    std::vector<Run>& runs = runs_.obtain(anchor.sheet, column);
+    if (runs.capacity() < runs.size() + most_new_runs)
+      runs.reserve(2 * runs.size() + most_new_runs);
   }
+  if (cell_count(array.area) > 1) {
+    array_areas_.insert_or_assign(anchor, array.area);
+  } else {
+    array_areas_.erase(anchor);
+  }
+  clear(old);
+  place(array.area, array.formula, Part::spilled);
   place(area_of(anchor), array.formula,
         array.kind == ArrayKind::fixed ? Part::fixed_anchor : Part::dynamic_anchor);
 }

@@ -58,5 +58,8 @@ struct ReadingOrder {
 
 /// `A` for column 0.
 std::string column_name(std::int32_t column);
+/// Such as `B2` and `B2:C9`.
+std::string cell_address(Cell cell);
+std::string area_address(const Area& area);
 
 }  // namespace filldown::workbook

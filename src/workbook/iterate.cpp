@@ -10,9 +10,6 @@
 namespace filldown::workbook {
 namespace {
 
-/// Excel's own bound.
-constexpr std::int32_t max_iteration_steps = 32'767;
-
 /// Shows each sheet a second time, after the last one. The engine refuses a formula that reads its
 /// own cell, but not one that reads that cell's mirror image.
 class MirroredCells final : public LentCells {
@@ -74,7 +71,7 @@ std::vector<Outcome> iterate(Pass& pass, std::span<const Area> cells) {
 
   const MirroredCells mirrored(contents);
   std::vector<Outcome> outcomes(cells.size());
-  const std::int32_t steps = std::clamp(contents.iteration.max_steps, 1, max_iteration_steps);
+  const std::int32_t steps = std::clamp(contents.iteration.max_steps, 1, Iteration::most_steps);
   bool settled = false;
   for (std::int32_t step = 0; step < steps && !settled; ++step) {
     settled = true;

@@ -49,6 +49,9 @@ struct DefinedName {
 
 /// What to do about circular references.
 struct Iteration {
+  /// As in Excel.
+  static constexpr std::int32_t most_steps = 32'767;
+
   bool enabled = false;
   std::int32_t max_steps = 100;
   double max_change = 0.001;

@@ -39,15 +39,16 @@ void resize_array(Contents& contents, const Area& area) {
       contents.grid.set(cell, {});
     }
   });
-  contents.formulas.place({area, contents.formulas.find(anchor)->formula, ArrayKind::dynamic});
   contents.loaded_spills.try_emplace(anchor, old);
   note_spilled_cells(contents.changes, old);
   note_spilled_cells(contents.changes, area);
   contents.changes.layout = true;
+  contents.formulas.place({area, contents.formulas.find(anchor)->formula, ArrayKind::dynamic});
 }
 
 bool is_free(const Contents& contents, const Area& wanted) {
   if (end_row(wanted) > max_rows || end_column(wanted) > max_columns) return false;
+  if (cell_count(wanted) > 1 && contents.catalog.meets_table(wanted)) return false;
   const Area own = contents.formulas.filled_area(first_cell(wanted));
   bool free = true;
   for_each_cell(wanted, [&](Cell cell) {
@@ -116,6 +117,11 @@ void store_results(Contents& contents, const Area& span, Part part, Results& res
 
 std::optional<Diagnostic> clear_for_edit(Contents& contents, Cell cell) {
   Formulas& formulas = contents.formulas;
+  if (auto problem = contents.catalog.check_has_cells(cell.sheet)) return problem;
+  if (const Table* table = contents.catalog.table_at(cell);
+      table && cell.row < table->area.row + table->header_rows) {
+    return Diagnostic{Diagnostic::Cause::unsupported, "the header of a table cannot be changed"};
+  }
   if (const Run* run = formulas.find(cell); run && run->part == Part::spilled) {
     const auto owner = std::ranges::find_if(
         formulas.array_areas(), [&](const auto& array) { return contains(array.second, cell); });

@@ -56,10 +56,6 @@ std::string quote_sheet(const std::string& name) {
   return quoted + '\'';
 }
 
-std::string cell_name(std::int32_t row, std::int32_t column) {
-  return column_name(column) + std::to_string(row + 1);
-}
-
 bool differ(Value saved, Value value, double tolerance, const Dialect& dialect) {
   const auto is_number = [&](Value v) {
     return v.tag == Tag::number || (v.tag == Tag::boolean && dialect.open_formula);
@@ -88,6 +84,8 @@ Workbook::Workbook(Workbook&&) noexcept = default;
 Workbook& Workbook::operator=(Workbook&&) noexcept = default;
 Workbook::~Workbook() = default;
 
+Dialect Workbook::dialect() const { return state_->model.dialect(); }
+
 std::vector<std::string> Workbook::sheet_names() const {
   return state_->model.contents().catalog.sheet_names();
 }
@@ -106,22 +104,28 @@ Expected<std::int32_t> Workbook::add_sheet(std::string_view name) {
 }
 
 Expected<Cell> Workbook::find_cell(std::string_view address) const {
-  const Expected<Tokens> tokens = parse(address, {.resolver = &state_->model.resolver()});
+  const Resolver& resolver = state_->model.resolver();
+  Expected<Tokens> tokens = parse(address, {.resolver = &resolver});
+  const auto* name =
+      tokens && tokens->size() == 1 ? std::get_if<Name>(&tokens->front().item) : nullptr;
+  if (auto definition =
+          name ? resolver.find_name(name->name, std::max(name->sheet, 0)) : std::nullopt) {
+    tokens = std::move(*definition);
+  }
   const auto* reference =
       tokens && tokens->size() == 1 ? std::get_if<Reference>(&tokens->front().item) : nullptr;
   if (!reference || reference->top != reference->bottom || reference->left != reference->right ||
       reference->sheet != reference->last_sheet) {
     return Diagnostic{Diagnostic::Cause::malformed,
-                      std::string(address) + " is not the address of a cell in this workbook"};
+                      std::string(address) +
+                          " is not the address or name of a cell in this workbook; "
+                          "a sheet is written as in Data!B2 or 'Jan 24'!B2"};
   }
   return Cell{std::max(reference->sheet, 0), reference->top.index, reference->left.index};
 }
 
 std::string Workbook::address(const Area& area) const {
-  std::string text = quote_sheet(state_->model.resolver().sheet_name(area.sheet)) + '!' +
-                     cell_name(area.row, area.column);
-  if (cell_count(area) > 1) text += ':' + cell_name(end_row(area) - 1, end_column(area) - 1);
-  return text;
+  return quote_sheet(state_->model.resolver().sheet_name(area.sheet)) + '!' + area_address(area);
 }
 
 CellValue Workbook::value(Cell cell) const {

@@ -97,9 +97,9 @@ static filldown_bool spill_area(void* context, filldown_cell anchor, filldown_ar
 }
 
 static int sheets = 1;
-static const filldown_resolver resolver = {
-    sizeof resolver, &sheets,   sheet_count,  sheet_name,  find_sheet, find_name,
-    find_table,      row_state, formula_text, is_subtotal, spill_area};
+static const filldown_resolver resolver = {sizeof resolver, &sheets,     sheet_count, sheet_name,
+                                           find_sheet,      find_name,   find_table,  row_state,
+                                           formula_text,    is_subtotal, spill_area};
 static const filldown_text_table texts = {sizeof texts, words, word, 2, {2, 0}};
 static const filldown_cells cells = {sizeof cells,  column_a, lend,     used_columns,
                                      is_calculated, &texts,   &resolver};
@@ -175,9 +175,9 @@ static void check_run(const int* constants, size_t count, int first, int line) {
   for (size_t i = 0; i < count; ++i) check(constants[i] == first + (int)i, "a constant", line);
 }
 
-#define COUNT_FROM(first, ...)                                           \
-  do {                                                                   \
-    const int constants[] = {__VA_ARGS__};                               \
+#define COUNT_FROM(first, ...)                                             \
+  do {                                                                     \
+    const int constants[] = {__VA_ARGS__};                                 \
     check_run(constants, sizeof constants / sizeof(int), first, __LINE__); \
   } while (0)
 
@@ -282,8 +282,8 @@ static void a_batch_runs_on_opencl(void) {
 }
 
 static void tokens_can_be_added_one_by_one(void) {
-  const filldown_reference a1_a3 = {{0, 1}, {0, 0}, {2, 1}, {0, 0}, FILLDOWN_OWN_SHEET,
-                                    FILLDOWN_OWN_SHEET};
+  const filldown_reference a1_a3 = {
+      {0, 1}, {0, 0}, {2, 1}, {0, 0}, FILLDOWN_OWN_SHEET, FILLDOWN_OWN_SHEET};
   filldown_tokens* built = filldown_tokens_new();
   filldown_tokens_add_reference(built, &a1_a3);
   filldown_tokens_add_missing(built);
@@ -523,10 +523,15 @@ static void release(void* context) { ++*(int*)context; }
 static void user_functions_run_in_kernels_and_on_the_cpu(void) {
   const filldown_parameter kinds[] = {FILLDOWN_PARAMETER_NUMBER, FILLDOWN_PARAMETER_TEXT,
                                       FILLDOWN_PARAMETER_RANGE};
-  filldown_user_function function = {
-      sizeof function, TEXT("Twice"), kinds,
-      1,               0,             &releases,
-      twice,           release,       TEXT("FN Result TWICE(double x) { return number(2 * x); }")};
+  filldown_user_function function = {sizeof function,
+                                     TEXT("Twice"),
+                                     kinds,
+                                     1,
+                                     0,
+                                     &releases,
+                                     twice,
+                                     release,
+                                     TEXT("FN Result TWICE(double x) { return number(2 * x); }")};
   OK(filldown_define(engine, &function, &why, NULL));
   CHECK(why == NULL);
   start("=TWICE(A1)", ROWS, NULL);

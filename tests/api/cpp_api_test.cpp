@@ -23,8 +23,8 @@ constexpr bool count_from(int first) {
 }
 
 static_assert(count_from<Tag::number, Tag::blank, Tag::boolean, Tag::text, Tag::error>(0));
-static_assert(count_from<Error::null, Error::div0, Error::value, Error::ref, Error::name, Error::num,
-                         Error::na, Error::getting_data, Error::spill, Error::connect,
+static_assert(count_from<Error::null, Error::div0, Error::value, Error::ref, Error::name,
+                         Error::num, Error::na, Error::getting_data, Error::spill, Error::connect,
                          Error::blocked, Error::unknown, Error::field, Error::calc>(1));
 static_assert(
     count_from<Operator::add, Operator::subtract, Operator::multiply, Operator::divide,
@@ -58,7 +58,8 @@ using Cause = Diagnostic::Cause;
 static_assert(count_from<Cause::malformed, Cause::unknown_function, Cause::argument_count,
                          Cause::unsupported, Cause::limit, Cause::system>(0));
 using Parameter = UserFunction::Parameter;
-static_assert(count_from<Parameter::number, Parameter::text, Parameter::value, Parameter::range>(0));
+static_assert(
+    count_from<Parameter::number, Parameter::text, Parameter::value, Parameter::range>(0));
 
 static_assert(max_rows == FILLDOWN_MAX_ROWS && max_columns == FILLDOWN_MAX_COLUMNS);
 static_assert(Reference::own_sheet == FILLDOWN_OWN_SHEET);
@@ -194,7 +195,8 @@ TEST_F(Api, CalculatesOnADevice) {
   EXPECT_EQ(results[9], Value::of_number(20));
 
   const Counters counters = engine.counters();
-  EXPECT_GT(counters.programs_built + counters.programs_from_memory + counters.programs_from_disk, 0);
+  EXPECT_GT(counters.programs_built + counters.programs_from_memory + counters.programs_from_disk,
+            0);
   EXPECT_GT(counters.kernel_launches, 0);
   EXPECT_LT(counters.uploaded_bytes + counters.downloaded_bytes, 1 << 30);
   const DeviceInfo device = engine.devices().at(0);
@@ -252,7 +254,8 @@ TEST_F(Api, RunsJobsOnTheHostsExecutor) {
 TEST_F(Api, ListsAndDefinesFunctions) {
   const std::vector<FunctionInfo> functions = list_functions();
   const FunctionInfo& sqrt = *std::ranges::find(functions, "SQRT", &FunctionInfo::name);
-  EXPECT_TRUE(sqrt.device && !sqrt.signature.empty() && !sqrt.family.empty() && !sqrt.summary.empty());
+  EXPECT_TRUE(sqrt.device && !sqrt.signature.empty() && !sqrt.family.empty() &&
+              !sqrt.summary.empty());
 
   const auto describe = [](const UserCall& call) {
     const double sum = call.number(1) + call.value(2, 1, 0).number + call.rows(2) +

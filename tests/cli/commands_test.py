@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 
-from program import PROGRAM, ProgramTest, formula
+from program import PROGRAM, ProgramTest, formula, package, relationships, worksheet
 
 
 class LoansTest(ProgramTest):
@@ -155,6 +155,41 @@ class Recalc(ProgramTest):
         )
         self.assertEqual(self.saved_values(), [[-0.05, True, "#N/A", "12", "1+2", -0.1, "a=b"]])
 
+    def test_set_reads_dates_and_amounts_and_finds_named_cells(self):
+        names = '<definedNames><definedName name="Price">Data!$C$1</definedName></definedNames>'
+        self.write(package(worksheet(""), '<workbookPr date1904="1"/>', names))
+        edits = ["--set=A1=1904-01-31", "--set=B1=1,200", "--set=price=$5"]
+        self.assertEqual(self.csv(*edits), "30,1200,5\r\n")
+        self.assertIn("decimal comma", self.recalc("--set=A1=1,5", status=1).stderr)
+        self.assertIn("'Jan 24'!B2", self.recalc("--set=Bob's!A1=1", status=1).stderr)
+
+    def test_a_table_keeps_its_header_and_takes_no_spill(self):
+        parts = package(worksheet("")) | {"t": '<table name="T" ref="A1:A9"/>'}
+        self.write(parts | {"xl/worksheets/_rels/sheet1.xml.rels": relationships(("table", "/t"))})
+        self.assertIn("header of a table", self.recalc("--set=A1=x", status=1).stderr)
+        self.assertEqual(self.csv("--spill=A2=={1;2}").split(), ["#SPILL!"])
+
+    def test_a_chart_sheet_has_no_cells_to_edit_or_export(self):
+        links = relationships(("chartsheet", "worksheets/sheet1.xml"))
+        self.write(package("<chartsheet/>") | {"xl/_rels/workbook.xml.rels": links})
+        self.assertIn("not a worksheet", self.recalc("--set=A1=1", status=1).stderr)
+        self.output = self.folder / "out.csv"
+        self.assertIn("not a worksheet", self.recalc(status=1).stderr)
+
+    def test_typed_formulas_are_saved_so_that_excel_reads_them(self):
+        self.write_rows("")
+        self.recalc("--set=A1==IF (1>0,3,4)", "--spill=B1==BYROW(A1:A2,SUM)")
+        self.assertIn("<f>IF(1&gt;0,3,4)</f><v>3</v>", self.saved_rows())
+        self.assertIn("_xlfn.BYROW(A1:A2,_xleta.SUM)", self.saved_rows())
+
+    def test_what_only_the_saving_program_knows_is_kept_with_a_warning(self):
+        cell = '<c t="str"><f>CELL("filename",A1)</f><v>[a.xlsx]Data</v></c>'
+        self.write_rows(f"<row>{cell}{formula('Macro()')}</row>")
+        warnings = self.recalc().stderr
+        self.assertIn('A1 keeps its saved value: CELL cannot give "filename"', warnings)
+        self.assertIn("B1 has no saved value", warnings)
+        self.assertEqual(self.saved_values()[0][0], "[a.xlsx]Data")
+
     def test_a_refused_edit_writes_nothing(self):
         self.write_rows("")
         self.assertIn("Absent", self.recalc("--set", "Absent!A1=1", status=1).stderr)
@@ -247,6 +282,14 @@ class Eval(ProgramTest):
 
     def test_a_mistake_is_pointed_at(self):
         self.assertIn("  =1+*2\n     ^\n", self.filldown("eval", "=1+*2", status=1).stderr)
+
+    def test_signs_from_a_word_processor_are_named(self):
+        for text, cause in {
+            "=A1×2": "use '*'",
+            "=“a”": "curly",
+            "=SUM(1,\xa02)": "no-break",
+        }.items():
+            self.assertIn(cause, self.filldown("eval", text, status=1).stderr)
 
     def test_now_is_local_time(self):
         def clock():

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include <bit>
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -118,7 +118,8 @@ TEST(NanCodedColumns, TakeErrorsBack) {
 
 TEST(InternedTexts, HoldEachTextOnce) {
   InternedTexts texts;
-  for (int i = 0; i < 2000; ++i) EXPECT_EQ(texts.intern(std::to_string(i % 1000)).text_id(), i % 1000);
+  for (int i = 0; i < 2000; ++i)
+    EXPECT_EQ(texts.intern(std::to_string(i % 1000)).text_id(), i % 1000);
   EXPECT_EQ(texts.size(), 1000);
   EXPECT_EQ(texts.text(7), "7");
 }

@@ -170,6 +170,30 @@ TEST_F(Batches, RefuseAWrongCallAndLeaveNoResult) {
             Status::invalid);
 }
 
+TEST_F(Batches, KeepNoIndexFromACancelledScan) {
+  for (int row = 0; row < rows; ++row)
+    sheet.set({0, row, 1}, sheet.intern("k" + std::to_string(row)));
+  sheet.set_versioned(true);
+  const Group group = group_of("=COUNTIF($B$1:$B$1000,\"*\"&A1&\"?\")", "C1", rows);
+  std::vector<double> numbers(rows);
+  std::vector<Tag> tags(rows);
+  Results results = {numbers, tags};
+  Job job = shared_engine().submit({&group, 1}, sheet, {&results, 1}, {Backend::cpu});
+  job.cancel();
+  job.wait();
+  EXPECT_TRUE(agree(run({group}, Backend::reference)[0], run({group})[0]));
+}
+
+TEST_F(Batches, FuseLongGroupsOnlyIfTheyShareCells) {
+  const auto launches = [&](const char* second) {
+    const std::uint64_t before = shared_engine().counters().kernel_launches;
+    run({group_of("=A1*2", "C1", 20'000), group_of(second, "D1", 20'000)}, Backend::opencl);
+    return shared_engine().counters().kernel_launches - before;
+  };
+  EXPECT_EQ(launches("=A1*3"), 1);
+  EXPECT_EQ(launches("=B1*3"), 2);
+}
+
 TEST_F(Batches, RunInTheBackgroundUntilCancelled) {
   std::vector<double> numbers(rows);
   std::vector<Tag> tags(rows);

@@ -188,6 +188,32 @@ TEST(RandomFormulas, OneCellHasTheBitsThatItHasInALongGroup) {
   }
 }
 
+TEST(RandomFormulas, OneCellHasTheBitsThatItHasInAGroupThatReadsItself) {
+  Sheet sheet;
+  fill_randomly(sheet, 3, {});
+  for (const char* formula : {"=AVERAGE(H101:H150)+A200", "=SUM(A200:A290)+H201*0",
+                              "=SUM(A200:A290)+COUNTIF(H$1:H199,\">0\")"}) {
+    sheet.fill("H1", std::vector<double>(400, 0.1));
+    const Calculated whole = calculate(group_of(formula, "H200", 100), sheet, Backend::cpu);
+    sheet.fill("H200", whole.values);
+    Group cell = group_of(formula, "H200", 1);
+    for (int i = 0; i < 100; ++i, ++cell.first.row) {
+      ASSERT_EQ(calculate(cell, sheet, Backend::cpu).values[0], whole.values[i]) << formula;
+    }
+  }
+}
+
+TEST(RandomFormulas, ShortRangesKeepTheirOrderWhenTheOperatorIsInACell) {
+  Sheet sheet;
+  fill_randomly(sheet, 3, {});
+  for (int row = 0; row < rows; ++row) {
+    sheet.set({0, row, 6}, sheet.intern(">" + std::to_string(row % 40 - 20)));
+  }
+  const Group group = group_of("=SUMIF($B$1:$B$20,G1,$A$1:$A$20)", "H1", rows);
+  EXPECT_TRUE(
+      agree(calculate(group, sheet, Backend::reference), calculate(group, sheet, Backend::cpu)));
+}
+
 TEST(RandomFormulas, TotalsAgreeOverEveryShapeOfRange) {
   Sheet sheet;
   Random random(2);

@@ -89,7 +89,8 @@ TEST_F(UserFunctions, FallBackToTheCallbackWhenTheSourceDoesNotLink) {
     ASSERT_TRUE(problem) << source;
     EXPECT_NE(problem->message.find(words), std::string::npos) << problem->message;
     EXPECT_EQ(run("=MY.HYPOT(A1,4)", Backend::opencl).values[3], Value::of_number(5));
-    EXPECT_EQ(engine.explain(group("=MY.HYPOT(A1,4)"), sheet).source.find("MY_HYPOT"), std::string::npos);
+    EXPECT_EQ(engine.explain(group("=MY.HYPOT(A1,4)"), sheet).source.find("MY_HYPOT"),
+              std::string::npos);
   }
 }
 

@@ -116,7 +116,7 @@ class PastALimit(ConfinedTest):
         self.assert_refused("need more room than the limit of", tables=zipped(parts))
 
     def test_a_zip_bomb(self):
-        self.assert_refused("bytes for a file of its size", bomb=xlsx('<row r="1"/>' * (8 << 20)))
+        self.assert_refused("bytes for a file of its size", bomb=xlsx("<row/>" + " " * (200 << 20)))
 
     def test_too_many_sheets(self):
         parts = package(worksheet(""))

@@ -62,7 +62,8 @@ ArrayResult values_of(const Case& source, const Tokens& argument, Sheet& sheet) 
   return array;
 }
 
-// A call with many arguments and a proper answer is best. A nested call stands in for none.
+// A call with many arguments and a proper answer in Excel is best. A nested call stands in for
+// none.
 void consider(const Case& source, const Tokens& formula, std::map<const Function*, Example>& best) {
   const Function* function = function_of(formula.back());
   const std::vector<Tokens> arguments = arguments_of(formula);
@@ -71,7 +72,8 @@ void consider(const Case& source, const Tokens& formula, std::map<const Function
   const int count = static_cast<int>(arguments.size());
   const int merit = (count > 8 + (function->repeated > 0 ? -2 : 2) ? 0 : count) +
                     (source.answers[0].value.tag == Tag::error ? 0 : 20) +
-                    (formula.size() == source.formula.size() ? 40 : 0);
+                    (formula.size() == source.formula.size() ? 40 : 0) +
+                    (source.dialect.open_formula ? 0 : 80);
   if (best.contains(function) && best.at(function).merit >= merit) return;
   Sheet scratch;
   for (int i = 0; i < count; ++i) {
@@ -90,7 +92,7 @@ const std::map<const Function*, Example>& examples() {
     std::map<const Function*, Example> found;
     for (const TableFile& file : table_files()) {
       for (const Case& source : tables.emplace_back(*read_table(file.text))) {
-        if (!source.dialect.open_formula) consider(source, source.formula, found);
+        consider(source, source.formula, found);
       }
     }
     return found;

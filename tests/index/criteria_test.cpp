@@ -113,7 +113,7 @@ TEST(Criteria, EqualityGoesByGroupedTotalsInRowOrder) {
       {R"(COUNTIFS([A],"="&B1,[B],"<>pear"))", totals},
       {R"(MAXIFS([D],[E],E1,[G],">0",[A],"<>a*"))", totals},
       {"MINIFS([D],[A],F1,[B],$F$3)", totals},
-      {R"(COUNTIF([A],A1&"*"))", totals},
+      {R"(COUNTIF([A],A1&"*"))", scan},
       {"SUMIFS([C],$E$1:$E$299,E1)", totals},
       {"SUMIFS([C],INDEX($A$1:$B$300,0,2),B1)", totals},
       {"SUMIF($E$1:$E$9,E1,$D$1:$D$9)", totals},

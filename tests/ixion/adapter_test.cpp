@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <ixion/formula.hpp>
-#include <ixion/formula_name_resolver.hpp>
 #include <ixion/formula_result.hpp>
 
 #include "bench/ixion/sheet.hpp"
@@ -21,9 +20,6 @@ struct Model {
     context.append_sheet("Other");
     fill_numbers(context, rows + 200, 3);
     context.set_numeric_cell({1, 0, 0}, 7);
-    const auto names =
-        ixion::formula_name_resolver::get(ixion::formula_name_resolver_t::excel_a1, &context);
-    context.set_named_expression("Rate", ixion::parse_formula_string(context, {}, *names, "0.25"));
   }
 
   void fill(char column, std::string_view text, int first_row = 0) {
@@ -68,8 +64,8 @@ class Ixion : public ::testing::Test {
     for (const ixion::abs_address_t& cell : ours.formulas) {
       const ixion::formula_result expected = theirs.context.get_formula_result(cell);
       const ixion::formula_result actual = ours.context.get_formula_result(cell);
-      if (actual == expected || (tolerance > 0 && std::abs(actual.get_value() / expected.get_value() -
-                                                           1) <= tolerance)) {
+      if (actual == expected ||
+          (tolerance > 0 && std::abs(actual.get_value() / expected.get_value() - 1) <= tolerance)) {
         continue;
       }
       ADD_FAILURE() << cell << " is " << actual.str(ours.context) << ", not "
@@ -86,7 +82,7 @@ class Ixion : public ::testing::Test {
 
 TEST_F(Ixion, GetsItsOwnValuesForArithmeticFromOpenCL) {
   fill('D', "(A1+B1)*C1-$A$1/2");
-  fill('E', "-D1+Other!$A$1*MAX(A1,B1:C1,50)");
+  fill('E', "0-D1+Other!$A$1*MAX(A1,B1:C1,50)");
   EXPECT_EQ(run_and_compare(Backend::opencl).opencl, 2 * rows);
 }
 
@@ -111,7 +107,7 @@ TEST_F(Ixion, GetsTextsErrorsAndRecurrencesBack) {
 
 TEST_F(Ixion, KeepsWhatFilldownDoesNotTakeAndReadsItsResults) {
   fill('D', "A1*2");
-  fill('E', "D1*Rate");
+  fill('E', "D1/4+0*NOW()");
   fill('F', "E1+1");
   const Tally tally = run_and_compare();
   EXPECT_EQ(tally.cpu, rows);
@@ -139,10 +135,11 @@ TEST_F(Ixion, KeepsCycles) {
 
 // Ixion itself lacks some of these, and takes a chain of * and / from the right.
 TEST_F(Ixion, FormulasAreReadWithTheUsualPrecedence) {
-  const std::pair<const char*, double> cases[] = {
-      {"8/4*2", 4},       {"8-4-2", 2},         {"-2^2", 4},       {"2*3^2", 18},
-      {"1<2+3", 1},       {"LEN(1&2+30)", 3},   {"SUM(1,,2)", 3},  {"2*-(1+2)", -6},
-      {"COUNT(A:A)", 500}, {"ROUND(2.567,1+1)", 2.57}};
+  const std::pair<const char*, double> cases[] = {{"8/4*2", 4},        {"8-4-2", 2},
+                                                  {"-2^2", 4},         {"2*3^2", 18},
+                                                  {"1<2+3", 1},        {"LEN(1&2+30)", 3},
+                                                  {"SUM(1,,2)", 3},    {"2*-(1+2)", -6},
+                                                  {"COUNT(A:A)", 500}, {"ROUND(2.567,1+1)", 2.57}};
   for (const auto& [text, expected] : cases) {
     const auto cell = fill_down(ours.context, text, {0, 0, 5}, 1);
     EXPECT_EQ(calculate_sorted_cells(engine, ours.context, cell).cpu, 1) << text;

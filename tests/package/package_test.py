@@ -111,7 +111,9 @@ class FromTheDeb(PackageTest):
         self.assertGreater(len(symbols), 50)
         for symbol in symbols:
             name = re.fullmatch(r"(?:[a-z ]+ for )?(filldown[\w:]+).*@@FILLDOWN_.*", symbol)
-            self.assertTrue(name and set(name[1].split("::")) <= {"", *re.findall(r"\w+", headers)}, symbol)
+            self.assertTrue(
+                name and set(name[1].split("::")) <= {"", *re.findall(r"\w+", headers)}, symbol
+            )
 
 
 class FromGit(PackageTest):

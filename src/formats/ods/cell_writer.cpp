@@ -2,6 +2,7 @@
 
 #include "formats/io/splicer.hpp"
 #include "formats/io/text.hpp"
+#include "formats/saved_formula.hpp"
 
 namespace filldown::formats::ods {
 namespace {
@@ -63,7 +64,8 @@ void CellWriter::write(Cell cell, const CellLayout& layout, std::string_view row
 void CellWriter::write_formula(Cell cell, bool is_new) {
   if (is_new) {
     attribute("xmlns:msoxl", "http://schemas.microsoft.com/office/excel/formula");
-    attribute(formula_, "msoxl:=" + storable(model_.formula(cell)->text));
+    const ParseOptions options = {cell, Notation::a1, &model_.resolver()};
+    attribute(formula_, "msoxl:=" + storable(saved_formula(model_.formula(cell)->text, options)));
   }
   if (const std::optional<workbook::ArrayFormula> array = model_.array(cell)) {
     attribute(columns_spanned_, std::to_string(array->area.columns));

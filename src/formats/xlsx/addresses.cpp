@@ -30,14 +30,4 @@ std::optional<Area> parse_area(std::string_view text, std::int32_t sheet) {
   return workbook::hull(workbook::area_of(*first), workbook::area_of(*last));
 }
 
-std::string cell_address(Cell cell) {
-  return workbook::column_name(cell.column) + std::to_string(cell.row + 1);
-}
-
-std::string area_address(const Area& area) {
-  const Cell first = workbook::first_cell(area);
-  const Cell last{area.sheet, workbook::end_row(area) - 1, workbook::end_column(area) - 1};
-  return first == last ? cell_address(first) : cell_address(first) + ':' + cell_address(last);
-}
-
 }  // namespace filldown::formats::xlsx

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include "filldown/value.hpp"
@@ -13,8 +12,5 @@ namespace filldown::formats::xlsx {
 std::optional<Cell> parse_cell(std::string_view text, std::int32_t sheet);
 /// From `B2` or `B2:C9`.
 std::optional<Area> parse_area(std::string_view text, std::int32_t sheet);
-
-std::string cell_address(Cell cell);
-std::string area_address(const Area& area);
 
 }  // namespace filldown::formats::xlsx

@@ -38,7 +38,7 @@ Failure CellLoader::load(CellBatch& batch) {
     if (value) model_.load_value(cell, *value);
     // A formula's value is about to be calculated anyway.
     if (!value && raw.formula == FormulaType::none) {
-      return damaged("cell " + model_.sheet_name(sheet_) + '!' + cell_address(cell) +
+      return damaged("cell " + model_.sheet_name(sheet_) + '!' + workbook::cell_address(cell) +
                      " holds a value that does not fit its type");
     }
   }

@@ -4,8 +4,8 @@
 
 #include "formats/io/splicer.hpp"
 #include "formats/io/text.hpp"
+#include "formats/saved_formula.hpp"
 #include "formats/xlsx/addresses.hpp"
-#include "formats/xlsx/saved_formula.hpp"
 #include "formats/xlsx/strings.hpp"
 
 namespace filldown::formats::xlsx {
@@ -108,7 +108,7 @@ class SheetWriter {
     if (area == *layout_.dimension) return;
     const std::string_view tag = splicer_.take(layout_.dimension_tag);
     append_open_tag(out_, tag, {"ref"});
-    append_attribute("ref", area_address(area));
+    append_attribute("ref", workbook::area_address(area));
     out_ += tag.ends_with("/>") ? "/>" : ">";
   }
 
@@ -164,7 +164,7 @@ class SheetWriter {
       const Cell cell = inserts_.front();
       const CellState state = model_.state(cell);
       append_tag_name(prefix, "c");
-      append_attribute("r", cell_address(cell));
+      append_attribute("r", workbook::cell_address(cell));
       append_dynamic_mark(cell);
       append_type(state);
       out_ += '>';
@@ -223,7 +223,7 @@ class SheetWriter {
     append_tag_name(prefix, "f");
     if (const auto array = model_.array(cell)) {
       append_attribute("t", "array");
-      append_attribute("ref", area_address(array->area));
+      append_attribute("ref", workbook::area_address(array->area));
     }
     out_ += '>';
     const std::string text = model_.formula(cell).value().text;

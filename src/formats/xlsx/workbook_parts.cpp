@@ -10,9 +10,6 @@
 namespace filldown::formats::xlsx {
 namespace {
 
-/// Excel's own limit.
-constexpr std::int64_t max_iteration_steps = 32'767;
-
 std::string text_attribute(const XmlElement& element, std::string_view name) {
   std::string text(element.get(name));
   unescape(text);
@@ -71,8 +68,8 @@ class WorkbookReader final : public XmlReader {
     const workbook::Iteration usual;
     model_.set_iteration(
         {.enabled = element.flag("iterate"),
-         .max_steps =
-             bounded_attribute(element, "iterateCount", usual.max_steps, max_iteration_steps),
+         .max_steps = bounded_attribute(element, "iterateCount", usual.max_steps,
+                                        workbook::Iteration::most_steps),
          .max_change = parse_number(element.get("iterateDelta")).value_or(usual.max_change)});
   }
 

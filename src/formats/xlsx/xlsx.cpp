@@ -8,6 +8,7 @@
 #include "formats/xlsx/sheet_writer.hpp"
 #include "formats/xlsx/strings.hpp"
 #include "formats/xlsx/workbook_parts.hpp"
+#include "workbook/contents.hpp"
 
 namespace filldown::formats::xlsx {
 namespace {
@@ -96,7 +97,10 @@ class XlsxFile final : public workbook::SourceFile {
       if (ids[index].empty()) continue;
       const auto found = by_id.find(ids[index]);
       if (found == by_id.end()) return damaged("sheet " + model.sheet_name(sheet) + " is missing");
-      if (found->second->kind != "worksheet") continue;
+      if (found->second->kind != "worksheet") {
+        model.contents().catalog.set_has_no_cells(sheet);
+        continue;
+      }
       const std::string& part = found->second->part;
       if (auto failure = claim(part)) return failure;
       auto filters = load_tables(part, sheet, model, budget);

@@ -24,7 +24,7 @@ template <bool Below, bool Equal, bool Above>
 FN double clear_comparison(kernel::Env /*env*/, kernel::Value a, kernel::Value b) {
   const double x = kernel::plain_number(a);
   const double y = kernel::plain_number(b);
-  const bool is_clear = (x == y) | (kernel::fabs(x - y) > 0x1p-44 * kernel::fabs(x));
+  const bool is_clear = (x == y) | kernel::are_far_apart(x, y);
   const double otherwise = x > y ? (Above ? 1.0 : 0.0) : (Equal ? 1.0 : 0.0);
   return is_clear ? (x < y ? (Below ? 1.0 : 0.0) : otherwise) : unsure;
 }

@@ -1,10 +1,12 @@
-#include "formats/xlsx/saved_formula.hpp"
+#include "formats/saved_formula.hpp"
 
 #include <algorithm>
 #include <span>
 #include <vector>
 
-namespace filldown::formats::xlsx {
+#include "filldown/cells.hpp"
+
+namespace filldown::formats {
 namespace {
 
 /// The functions that came after Excel 2007: [MS-XLSX] 2.2.2, "future-function-list".
@@ -77,8 +79,8 @@ std::size_t end_of_operand(std::string_view text, std::size_t at) {
 
 class Respeller {
  public:
-  Respeller(std::string_view text, std::span<const Token> tokens)
-      : text_(text), tokens_(tokens), is_variable_(tokens.size()) {}
+  Respeller(std::string_view text, std::span<const Token> tokens, const ParseOptions& options)
+      : text_(text), tokens_(tokens), options_(options), is_variable_(tokens.size()) {}
 
   std::string respell() && {
     // The first token of each operand that waits for its operator.
@@ -143,6 +145,10 @@ class Respeller {
       edits_.push_back({at, 0, "_xlpm."});
     } else if (const auto* call = std::get_if<Call>(&token.item); call && !call->name.empty()) {
       edits_.push_back({at, 0, std::string(function_prefix(upper_case(call->name)))});
+      const std::size_t end = text_.find_first_of(" \t\r\n(", at);
+      edits_.push_back({end, text_.find('(', at) - end, ""});
+    } else if (is_function_by_name(i)) {
+      edits_.push_back({at, 0, "_xleta."});
     } else if (token == Token{Operator::implicit_intersection}) {
       edits_.push_back({at, 1, "_xlfn.SINGLE("});
       edits_.push_back({end_of_operand(text_, at + 1), 0, ")"});
@@ -150,6 +156,16 @@ class Respeller {
       edits_.insert(edits_.begin(), {position(i - 1), 0, "_xlfn.ANCHORARRAY("});
       edits_.push_back({at, 1, ")"});
     }
+  }
+
+  /// As SUM is in `BYROW(A1:B9,SUM)`.
+  bool is_function_by_name(std::size_t i) const {
+    constexpr std::string_view take_lambda_last = " BYCOL BYROW MAKEARRAY MAP REDUCE SCAN ";
+    const auto* name = std::get_if<Name>(&tokens_[i].item);
+    return name && i + 1 < tokens_.size() && std::holds_alternative<Call>(tokens_[i + 1].item) &&
+           take_lambda_last.find(' ' + variable_in(tokens_[i + 1]) + ' ') !=
+               std::string_view::npos &&
+           !(options_.resolver && options_.resolver->find_name(name->name, options_.cell.sheet));
   }
 
   /// `[@]`, `[@Price]` or `[@[Unit price]]`, after any name of a table.
@@ -170,6 +186,7 @@ class Respeller {
 
   std::string_view text_;
   std::span<const Token> tokens_;
+  const ParseOptions& options_;
   std::vector<bool> is_variable_;
   std::vector<Edit> edits_;
 };
@@ -178,7 +195,7 @@ class Respeller {
 
 std::string saved_formula(std::string_view typed, const ParseOptions& options) {
   const Expected<Tokens> tokens = parse(typed, options);
-  return tokens ? Respeller(typed, *tokens).respell() : std::string(typed);
+  return tokens ? Respeller(typed, *tokens, options).respell() : std::string(typed);
 }
 
-}  // namespace filldown::formats::xlsx
+}  // namespace filldown::formats
