@@ -36,15 +36,19 @@ FN bool ends_search(Flat table, u64 at, KeyCode code) {
   return (((as_ulong(table[at]) ^ code.bits) | ((mark & 7) ^ code.type)) == 0) | (mark == 0);
 }
 
+FN u64 next_word(Flat table, u64 at) { return at == 2 * as_ulong(table[0]) ? 2 : at + 2; }
+
+FN int position_at_word(Flat table, u64 at) { return (int)(as_ulong(table[at + 1]) >> 3); }
+
 // The first word of the slot that holds a key, or of the empty one where it belongs.
 FN u64 key_word(Flat table, KeyCode code) {
-  for (u64 at = home_word(table, code);; at = at == 2 * as_ulong(table[0]) ? 2 : at + 2) {
+  for (u64 at = home_word(table, code);; at = next_word(table, at)) {
     if (ends_search(table, at, code)) return at;
   }
 }
 
 FN int hashed_position(Flat table, KeyCode code) {
-  return (int)(as_ulong(table[key_word(table, code) + 1]) >> 3);
+  return position_at_word(table, key_word(table, code));
 }
 
 FN double probe_number(Value key, Flat table) {

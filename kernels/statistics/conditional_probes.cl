@@ -91,37 +91,70 @@ typedef struct {
   int end;
 } SortedBand;
 
-// The two bisections go in step, so that their reads of memory overlap.
-FN SortedBand find_band(Flat starts, Flat keys, double group, double low, double high) {
+// Searches and folds are cut into steps, so that the CPU can take many rows through each at once.
+
+// Two bisections, with `count` places left to each.
+typedef struct {
+  SortedBand band;
+  int count;
+} BandSearch;
+
+FN BandSearch start_band_search(Flat starts, double group) {
   const int first = (int)starts[(int)group];
-  SortedBand band = {first, first};
-  int count = (int)starts[(int)group + 1] - first;
-  if (count == 0) return band;
-  for (; count > 1; count -= count >> 1) {
-    const int step = count >> 1;
-    band.begin += step & -(int)(keys[band.begin + step - 1] < low);
-    band.end += step & -(int)(keys[band.end + step - 1] <= high);
-  }
-  band.begin += keys[band.begin] < low ? 1 : 0;
-  band.end += keys[band.end] <= high ? 1 : 0;
+  const BandSearch search = {{first, first}, (int)starts[(int)group + 1] - first};
+  return search;
+}
+
+FN BandSearch halve_band_search(BandSearch search, Flat keys, double low, double high) {
+  const int step = search.count > 1 ? search.count >> 1 : 1;
+  search.band.begin += step & -(int)(keys[search.band.begin + step - 1] < low);
+  search.band.end += step & -(int)(keys[search.band.end + step - 1] <= high);
+  search.count -= step;
+  return search;
+}
+
+FN SortedBand band_found(BandSearch search) {
+  SortedBand band = search.band;
   band.end = band.end < band.begin ? band.begin : band.end;
   return band;
 }
 
+FN SortedBand find_band(Flat starts, Flat keys, double group, double low, double high) {
+  BandSearch search = start_band_search(starts, group);
+  while (search.count > 0) search = halve_band_search(search, keys, low, high);
+  return band_found(search);
+}
+
 // A segment tree: element 0 is the number of leaves n, which start at n; the parent of i is i / 2.
-FN double fold_band(int aggregate, Flat tree, SortedBand band) {
+// The nodes from `begin` to `end` are yet to be folded in, between `left` and `right`.
+typedef struct {
+  int begin;
+  int end;
+  double left;
+  double right;
+} BandFold;
+
+FN BandFold start_band_fold(int aggregate, Flat tree, SortedBand band) {
   const double none = no_matches(aggregate).total;
-  double left = none;
-  double right = none;
-  const int leaves = (int)tree[0];
-  for (int i = band.begin + leaves, j = band.end + leaves; i < j; i = (i + 1) >> 1, j >>= 1) {
-    // A mask, because compilers make a branch of a choice here, and it cannot be predicted.
-    const u64 from_left = (as_ulong(tree[i]) ^ as_ulong(none)) & (0 - (u64)(i & 1));
-    const u64 from_right = (as_ulong(tree[j - 1]) ^ as_ulong(none)) & (0 - (u64)(j & 1));
-    left = combine_matches(aggregate, left, as_double(from_left ^ as_ulong(none)));
-    right = combine_matches(aggregate, as_double(from_right ^ as_ulong(none)), right);
-  }
-  return combine_matches(aggregate, left, right);
+  const BandFold fold = {band.begin + (int)tree[0], band.end + (int)tree[0], none, none};
+  return fold;
+}
+
+FN BandFold climb_band_fold(BandFold fold, int aggregate, Flat tree) {
+  // A mask, because compilers make a branch of a choice here, and it cannot be predicted.
+  const u64 none = as_ulong(no_matches(aggregate).total);
+  const u64 from_left = (as_ulong(tree[fold.begin]) ^ none) & (0 - (u64)(fold.begin & 1));
+  const u64 from_right = (as_ulong(tree[fold.end - 1]) ^ none) & (0 - (u64)(fold.end & 1));
+  const BandFold above = {(fold.begin + 1) >> 1, fold.end >> 1,
+                          combine_matches(aggregate, fold.left, as_double(from_left ^ none)),
+                          combine_matches(aggregate, as_double(from_right ^ none), fold.right)};
+  return above;
+}
+
+FN double fold_band(int aggregate, Flat tree, SortedBand band) {
+  BandFold fold = start_band_fold(aggregate, tree, band);
+  while (fold.begin < fold.end) fold = climb_band_fold(fold, aggregate, tree);
+  return combine_matches(aggregate, fold.left, fold.right);
 }
 
 // A leaf of the tree of errors is its position times this, plus its code: the least is the first.
@@ -135,13 +168,18 @@ FN Code band_error_code(double leaf) {
   return leaf < 0x1p53 ? (Code)((i64)leaf % BAND_ERROR_CODES) : (Code)OK;
 }
 
+FN Result result_of_band(int aggregate, Flat errors, SortedBand band, double total) {
+  const Matches matches = {total, (double)(band.end - band.begin),
+                           band_error_code(first_error_in_band(errors, band))};
+  return result_of_matches(aggregate, matches);
+}
+
 FN Result band_result(double aggregate, Flat starts, Flat keys, Flat totals, Flat errors,
                       double group, double low, double high) {
   const SortedBand band = find_band(starts, keys, group, low, high);
-  const Matches matches = {
-      (int)aggregate == COUNT_MATCHES ? 0 : fold_band((int)aggregate, totals, band),
-      (double)(band.end - band.begin), band_error_code(first_error_in_band(errors, band))};
-  return result_of_matches((int)aggregate, matches);
+  const bool counts = (int)aggregate == COUNT_MATCHES;
+  return result_of_band((int)aggregate, errors, band,
+                        counts ? 0 : fold_band((int)aggregate, totals, band));
 }
 
 // `answer` is blank in the rows that an index covers.

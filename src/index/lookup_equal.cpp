@@ -38,7 +38,10 @@ class KeyTable {
   }
   int find(KeyCode key) const { return kernel::hashed_position(words_.numbers.get(), key); }
   void prefetch(KeyCode key) const {
-    __builtin_prefetch(words_.numbers.get() + kernel::home_word(words_.numbers.get(), key));
+    const double* home = words_.numbers.get() + kernel::home_word(words_.numbers.get(), key);
+    __builtin_prefetch(home);
+    // A search that runs on is likely to end within two more slots.
+    __builtin_prefetch(home + 4);
   }
 
   Index finish() && { return {{std::move(words_)}}; }

@@ -48,6 +48,55 @@ bool criteria_groups(const Block& block) {
              : ShortcutLoop<hashed_group, kernel::criteria_group>::run(block);
 }
 
+// `kernel::band_result`, with a piece of the block going through each step together. One row alone
+// would wait for memory at every step.
+bool band_results(const Block& block) {
+  constexpr int piece = 64;
+  const auto operand = [&](int index) { return block.operands[index].numbers; };
+  const int aggregate = static_cast<int>(operand(0)[0]);
+  const kernel::Flat keys = operand(2);
+  const kernel::Flat totals = operand(3);
+  kernel::u64 failed = 0;
+  for (int first = 0; first < block.rows; first += piece) {
+    const int count = kernel::clamped(block.rows - first, 0, piece);
+    const double* const lows = operand(6) + first;
+    const double* const highs = operand(7) + first;
+    kernel::BandSearch searches[piece];
+    for (int i = 0; i < count; ++i) {
+      searches[i] = kernel::start_band_search(operand(1), operand(5)[first + i]);
+    }
+    for (bool goes_on = true; goes_on;) {
+      goes_on = false;
+      for (int i = 0; i < count; ++i) {
+        if (searches[i].count == 0) continue;
+        searches[i] = kernel::halve_band_search(searches[i], keys, lows[i], highs[i]);
+        goes_on = true;
+      }
+    }
+
+    kernel::BandFold folds[piece];
+    for (int i = 0; i < count; ++i) {
+      folds[i] = kernel::start_band_fold(aggregate, totals, kernel::band_found(searches[i]));
+    }
+    for (bool goes_on = aggregate != kernel::COUNT_MATCHES; goes_on;) {
+      goes_on = false;
+      for (int i = 0; i < count; ++i) {
+        if (folds[i].begin >= folds[i].end) continue;
+        folds[i] = kernel::climb_band_fold(folds[i], aggregate, totals);
+        goes_on = true;
+      }
+    }
+
+    for (int i = 0; i < count; ++i) {
+      const double total = kernel::combine_matches(aggregate, folds[i].left, folds[i].right);
+      failed |= Writer<kernel::Result>::put(
+          kernel::result_of_band(aggregate, operand(4), kernel::band_found(searches[i]), total),
+          block.numbers[first + i], nullptr);
+    }
+  }
+  return (failed >> 63) != 0;
+}
+
 constexpr Function rows[] = {
     scalar<kernel::count_if>("COUNTIF", {range("range"), criterion("criterion")},
                              "How many cells meet a criterion")
@@ -71,7 +120,7 @@ constexpr Function rows[] = {
     with_loop(helper<kernel::criteria_group>(), criteria_groups).catches(),
     helper<kernel::criteria_group_result>(),
     helper<kernel::band_limit>().catches(),
-    helper<kernel::band_result>(),
+    with_loop(helper<kernel::band_result>(), band_results),
     helper<kernel::unless_answered>().catches().giving(TagSet::number | TagSet::error),
     helper<kernel::shapes_agree>(),
 };

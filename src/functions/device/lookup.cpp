@@ -11,13 +11,68 @@ namespace filldown::functions {
 namespace {
 
 constexpr Parameter is_sorted = logical("is_sorted").otherwise(1).mode();
+constexpr int piece_rows = 256;
 
-// Most searches end at their first slot.
-FN double probe_home(kernel::Value key, kernel::Flat table) {
-  const kernel::KeyCode code = kernel::code_of_number(key.number, kernel::NUMBER);
-  const kernel::u64 at = kernel::home_word(table, code);
-  const kernel::u64 mark = kernel::as_ulong(table[at + 1]);
-  return unsure_unless(kernel::ends_search(table, at, code), static_cast<int>(mark >> 3));
+// `kernel::probe_number`, for a piece of a block. No branch depends on what the table holds.
+void probe_piece(kernel::Flat table, const double* keys, double* __restrict positions, int count) {
+  const auto code = [&](int row) { return kernel::code_of_number(keys[row], kernel::NUMBER); };
+  kernel::u64 words[piece_rows];
+  for (int row = 0; row < count; ++row) words[row] = kernel::home_word(table, code(row));
+  // Copying each first slot whole is faster than gathering its halves.
+  double slots[2 * piece_rows];
+  for (std::ptrdiff_t row = 0; row < count; ++row) {
+    __builtin_memcpy(slots + 2 * row, table + words[row], 2 * sizeof(double));
+  }
+  bool goes_on[piece_rows];
+  int rows[piece_rows];
+  for (int row = 0; row < count; ++row) {
+    positions[row] = kernel::position_at_word(slots, kernel::u64{2} * row);
+    goes_on[row] = !kernel::ends_search(slots, kernel::u64{2} * row, code(row));
+    rows[row] = row;
+  }
+  while (count > 0) {
+    int left = 0;
+    for (int i = 0; i < count; ++i) {
+      rows[left] = rows[i];
+      left += goes_on[i] ? 1 : 0;
+    }
+    count = left;
+    for (int i = 0; i < count; ++i) {
+      const int row = rows[i];
+      words[row] = kernel::next_word(table, words[row]);
+      positions[row] = kernel::position_at_word(table, words[row]);
+      goes_on[i] = !kernel::ends_search(table, words[row], code(row));
+    }
+  }
+}
+
+bool probe_numbers(const Block& block) {
+  for (int first = 0; first < block.rows; first += piece_rows) {
+    probe_piece(block.operands[1].numbers, block.operands[0].numbers + first, block.numbers + first,
+                kernel::clamped(block.rows - first, 0, piece_rows));
+  }
+  return false;
+}
+
+// `kernel::probe_sorted`, after asking for the part of the guide and of the keys that each row
+// reads.
+bool probe_sorted_keys(const Block& block) {
+  constexpr double fewest_uncached = 1 << 15;
+  const kernel::Flat guide = block.operands[6].numbers;
+  const Window* const window = block.operands[1].window;
+  if (window != nullptr && guide[kernel::KEY_GUIDE_BUCKETS] >= fewest_uncached) {
+    const kernel::Range& table = window->whole;
+    const double* const keys = table.grid.columns[table.left].numbers + table.top;
+    const auto start = [&](int row) {
+      const Lane& key = block.operands[0];
+      const double x = key.tags[row] == Tag::number ? key.numbers[row] : 0;
+      return guide + kernel::KEY_GUIDE_STARTS + kernel::key_guide_bucket(guide, x);
+    };
+    for (int row = 0; row < block.rows; ++row) __builtin_prefetch(start(row));
+    for (int row = 0; row < block.rows; ++row)
+      __builtin_prefetch(keys + static_cast<int>(*start(row)));
+  }
+  return BodyLoop<kernel::probe_sorted>::run(block);
 }
 
 // With a copy of a fixed range that the compiler knows no store to change.
@@ -35,6 +90,20 @@ bool column_items(const Block& block) {
   const double* const positions = block.operands[0].numbers;
   double* const numbers = block.numbers;
   Tag* const tags = block.tags;
+  // Usually every key was found, beside a number.
+  const int height = kernel::clamped(column.rows - values.top, 0, values.used_rows);
+  int misses = 0;
+  for (int row = 0; row < block.rows; ++row) {
+    misses += (positions[row] >= 1) & (positions[row] <= height) ? 0 : 1;
+  }
+  if (misses == 0 && column.tags == nullptr) {
+    const double* const items = column.numbers + values.top;
+    for (int row = 0, rows = block.rows; row < rows; ++row) {
+      numbers[row] = items[static_cast<int>(positions[row]) - 1];
+    }
+    __builtin_memset(tags, kernel::NUMBER, block.rows);
+    return false;
+  }
   for (int row = 0, rows = block.rows; row < rows; ++row) {
     Writer<kernel::Value>::put(kernel::column_item(positions[row], values), numbers[row],
                                tags + row);
@@ -81,11 +150,11 @@ constexpr Function rows[] = {
     helper<kernel::position_by_type>(),
     helper<kernel::after_arguments>(),
 
-    with_shortcut<probe_home, kernel::probe_number>(helper<kernel::probe_number>()),
+    with_loop(helper<kernel::probe_number>(), probe_numbers),
     helper<kernel::probe_equal>().narrowed(TagSet::number, "probe_number"),
     helper<kernel::probe_matching>(),
     helper<kernel::probe_or_scan>().with_patterns(),
-    helper<kernel::probe_sorted>(),
+    with_loop(helper<kernel::probe_sorted>(), probe_sorted_keys),
     helper<kernel::probe_nearest>(),
 };
 
