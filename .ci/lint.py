@@ -104,7 +104,10 @@ def tidy(files: list[Path]) -> bool:
 
     def check(source: Path) -> bool:
         standard = "-std=c11" if source.suffix == ".c" else "-std=c++20"
-        return tidy_source(source, flags.get(source, [standard, f"-I{ROOT}/include"]), settings)
+        # For the sources that only another configuration builds.
+        others = [f"-I{ROOT / folder}" for folder in ("include", "kernels", "src", "tests")]
+        others += [standard, "-DFILLDOWN_FUZZ_TARGET=formula"]
+        return tidy_source(source, flags.get(source, others), settings)
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         return all(list(pool.map(check, sources_to_tidy(files, list(flags)))))

@@ -137,6 +137,8 @@ class Execution {
     const TextTable* const texts = call_.cells.texts();
     const opencl::Refusal refusal = call_.engine.device.run(
         task.stage, arguments, texts != nullptr ? texts->version() : Version{});
+    // Then nobody wants the results, and nothing fell back.
+    if (call_.is_cancelled()) return true;
     for (const Destination& destination : destinations_) {
       if (!refusal) break;
       destination.outcome->fallback_reason = refusal.reason;

@@ -12,12 +12,13 @@ namespace filldown {
 namespace {
 
 // Of CELL. These tell of formats or of the file, which a host does not lend.
-std::optional<Diagnostic> find_unsupported_kind(const syntax::Ast& ast) {
+std::optional<Diagnostic> find_unsupported_kind(const syntax::Ast& ast,
+                                                const functions::Registry& registry) {
   constexpr std::string_view kinds[] = {"COLOR",  "FILENAME", "FORMAT", "PARENTHESES",
                                         "PREFIX", "PROTECT",  "WIDTH"};
   for (const syntax::Node& node : ast.nodes) {
     const bool may_be_cell = node.kind == syntax::NodeKind::call && node.function->is_volatile;
-    if (!may_be_cell || std::string_view(node.function->name) != "CELL") continue;
+    if (!may_be_cell || node.function != registry.find("CELL")) continue;
     const syntax::Node& kind = ast[ast.children(node).front()];
     if (kind.kind != syntax::NodeKind::text) continue;
     const std::string& text = ast.texts[kind.index];
@@ -36,7 +37,7 @@ Expected<Formula> FormulaAccess::compile(std::span<const Token> tokens,
                                          const functions::UserFunctions& user_functions) {
   Expected<syntax::Ast> built = syntax::build_ast(tokens, options, registry, &user_functions);
   if (!built) return built.diagnostic();
-  if (auto refusal = find_unsupported_kind(*built)) return *refusal;
+  if (auto refusal = find_unsupported_kind(*built, registry)) return *refusal;
 
   static std::atomic<std::uint64_t> count = 0;
   auto formula = std::make_shared<Formula::Compiled>();

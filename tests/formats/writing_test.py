@@ -144,7 +144,8 @@ class Edits(ProgramTest):
             sheetMetadata='<metadata><futureMetadata><bk><rvb i="1"/></bk></futureMetadata>'
             '<valueMetadata><bk><rc t="1" v="0"/></bk></valueMetadata></metadata>',
             rdRichValue='<rvData><rv s="0"/><rv s="0"><v>0</v><v>8</v></rv></rvData>',
-            rdRichValueStructure='<all><s t="_error"><k n="colOffset"/><k n="errorType"/></s></all>',
+            rdRichValueStructure='<all><s t="_error"><k n="colOffset"/><k n="errorType"/></s>'
+            "</all>",
         )
         self.write(parts)
         self.recalc()

@@ -5,7 +5,6 @@
 
 #include "fuzz/targets.hpp"
 
-// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   filldown::fuzz::FILLDOWN_FUZZ_TARGET({reinterpret_cast<const char*>(data), size});
   return 0;

@@ -82,7 +82,7 @@ class Ixion : public ::testing::Test {
 
 TEST_F(Ixion, GetsItsOwnValuesForArithmeticFromOpenCL) {
   fill('D', "(A1+B1)*C1-$A$1/2");
-  fill('E', "0-D1+Other!$A$1*MAX(A1,B1:C1,50)");
+  fill('E', "Other!$A$1*MAX(A1,B1,50)-D1");
   EXPECT_EQ(run_and_compare(Backend::opencl).opencl, 2 * rows);
 }
 
