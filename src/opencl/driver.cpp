@@ -47,6 +47,7 @@ Refusal check(cl_int status, std::string_view call) {
 DriverScope::DriverScope() {
   std::fegetenv(&host_environment_);
   std::fesetenv(FE_DFL_ENV);
+  sigaltstack(nullptr, &host_signal_stack_);
   Process& state = process();
   state.driver_owner = getpid();
   const std::scoped_lock lock(state.mutex);
@@ -58,6 +59,7 @@ DriverScope::DriverScope() {
 
 DriverScope::~DriverScope() {
   std::fesetenv(&host_environment_);
+  sigaltstack(&host_signal_stack_, nullptr);
   Process& state = process();
   const std::scoped_lock lock(state.mutex);
   if (--state.scopes > 0) return;

@@ -6,6 +6,7 @@
 #include <CL/cl.h>
 
 #include <cfenv>
+#include <csignal>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -42,6 +43,7 @@ std::string query_text(Query query) {
 
 // Held around calls that may start a driver or its compiler, which replace the host's signal
 // handlers. When the last scope in the process ends, the handlers are as the first one found them.
+// Each scope puts back its own thread's signal stack, which LLVM replaces too.
 //
 // Meanwhile the thread has the default floating-point environment, which the driver's threads
 // inherit. A host that flushes denormals or traps on overflow then passes neither on.
@@ -54,6 +56,7 @@ class DriverScope {
 
  private:
   std::fenv_t host_environment_ = {};
+  stack_t host_signal_stack_ = {};
 };
 
 // Whether this process was forked from one that had started a driver. The driver's threads are
