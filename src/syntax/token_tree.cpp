@@ -115,12 +115,15 @@ std::vector<std::int32_t> TokenTree::operands(std::int32_t index) const {
 }
 
 bool is_valid(const Reference& reference) {
+  // Each sheet of a reference is visited, whether it exists or not.
+  constexpr std::int32_t max_sheets = 1 << 16;
   const auto fits = [](Coordinate c, std::int32_t count) {
     return c.index < count && c.index > (c.relative ? -count : -1);
   };
   const bool has_sheets = reference.sheet == Reference::own_sheet
                               ? reference.last_sheet == Reference::own_sheet
-                              : reference.sheet >= 0 && reference.last_sheet >= reference.sheet;
+                              : reference.sheet >= 0 && reference.last_sheet >= reference.sheet &&
+                                    reference.last_sheet < max_sheets;
   return has_sheets && fits(reference.top, max_rows) && fits(reference.bottom, max_rows) &&
          fits(reference.left, max_columns) && fits(reference.right, max_columns);
 }

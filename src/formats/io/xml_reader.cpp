@@ -53,6 +53,11 @@ struct XmlReader::Callbacks {
       if (**attributes != 'x') continue;
       const XmlName name(*attributes);
       if (name.prefix == "xmlns:") {
+        // Writers start names with it. Expat has only checked that it can go on with one.
+        const char first = name.local.empty() ? '0' : name.local.front();
+        if (first != '_' && ((first | 0x20) < 'a' || (first | 0x20) > 'z')) {
+          reader.fail(damaged("an XML prefix does not start with a letter from a to z"));
+        }
         reader.namespaces_.push_back({std::string(name.local) + ':', attributes[1], reader.depth_});
       } else if (name.prefix.empty() && name.local == "xmlns") {
         reader.namespaces_.push_back({"", attributes[1], reader.depth_});
