@@ -13,7 +13,7 @@ option(FILLDOWN_BUILD_PROGRAMS "Build filldown and filldown-bench" ${PROJECT_IS_
 cmake_dependent_option(FILLDOWN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL}
   "FILLDOWN_OPENCL;NOT BUILD_SHARED_LIBS" OFF)
 option(FILLDOWN_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
-option(FILLDOWN_QUICK_BUILD "Compile for one instruction set, with precompiled headers" OFF)
+option(FILLDOWN_QUICK_BUILD "Compile for one instruction set, and a folder at a time" OFF)
 option(FILLDOWN_FUZZ "Build the libFuzzer programs; the fuzz preset has their flags" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

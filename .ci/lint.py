@@ -78,39 +78,53 @@ def sources_to_tidy(files: list[Path], built: list[Path]) -> list[Path]:
     return sources
 
 
-def tidy_source(source: Path, flags: list[str], settings: bytes) -> bool:
-    """Runs clang-tidy, unless it has passed the same text before, in any checkout."""
+def tidy_unit(sources: list[Path], flags: list[str], settings: bytes) -> str:
+    """Returns what clang-tidy finds in the sources, read as one. A pass is remembered by text."""
+    *others, last = map(str, sources)
+    flags = ["-w", *flags, *(f"--include={other}" for other in others)]
     # Unlike plain preprocessing, this keeps the comments and macros that some checks read.
-    expand = ["clang", "-E", "-frewrite-includes", "-w", *flags, str(source)]
+    expand = ["clang", "-E", "-frewrite-includes", *flags, last]
     text = subprocess.run(expand, capture_output=True, check=False).stdout
     key = (settings + shlex.join(expand).encode() + text).replace(bytes(ROOT), b"")
     passed = CACHE / "tidy" / hashlib.sha256(key).hexdigest()
     if passed.exists():
-        return True
-    tidy = ["clang-tidy", "--quiet", str(source), "--", "-w", *flags]
+        return ""
+    tidy = ["clang-tidy", "--quiet", last, "--", *flags]
     result = subprocess.run(tidy, capture_output=True, text=True, check=False)
     if result.returncode != 0:
-        print(result.stdout + result.stderr, end="", flush=True)
-        return False
+        return f"{result.stdout}{result.stderr}clang-tidy failed on {last}\n"
     passed.parent.mkdir(parents=True, exist_ok=True)
     passed.touch()
-    return True
+    return ""
 
 
 def tidy(files: list[Path]) -> bool:
+    """Nearly all of the time goes into headers, so a folder's sources are first read as one.
+
+    That also fails where two of them use one private name, so each alone has the last word.
+    """
     flags = compile_flags()
     settings = subprocess.check_output(["clang-tidy", "--version"]).splitlines()[0]
     settings += (ROOT / ".clang-tidy").read_bytes()
 
-    def check(source: Path) -> bool:
+    def flags_of(source: Path) -> list[str]:
         standard = "-std=c11" if source.suffix == ".c" else "-std=c++20"
         # For the sources that only another configuration builds.
         others = [f"-I{ROOT / folder}" for folder in ("include", "kernels", "src", "tests")]
-        others += [standard, "-DFILLDOWN_FUZZ_TARGET=formula"]
-        return tidy_source(source, flags.get(source, others), settings)
+        return flags.get(source, [*others, standard, "-DFILLDOWN_FUZZ_TARGET=formula"])
 
+    def check(sources: list[Path]) -> bool:
+        findings = tidy_unit(sources, flags_of(sources[0]), settings)
+        if findings and len(sources) > 1:
+            findings = "".join(tidy_unit([each], flags_of(each), settings) for each in sources)
+        print(findings, end="", flush=True)
+        return not findings
+
+    units: dict[tuple[object, ...], list[Path]] = {}
+    for source in sources_to_tidy(files, list(flags)):
+        units.setdefault((source.parent, *flags_of(source)), []).append(source)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return all(list(pool.map(check, sources_to_tidy(files, list(flags)))))
+        return all(list(pool.map(check, sorted(units.values(), key=len, reverse=True))))
 
 
 def main() -> int:

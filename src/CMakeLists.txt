@@ -12,6 +12,13 @@ target_include_directories(filldown_internal INTERFACE
 target_include_directories(filldown_internal SYSTEM INTERFACE ${FILLDOWN_BOOST_INCLUDE_DIR})
 target_link_libraries(filldown_internal INTERFACE PkgConfig::core_packages Threads::Threads)
 
+if(FILLDOWN_QUICK_BUILD)
+  # Most of the time goes into headers, so each target's sources are compiled as one. A name that is
+  # private to a file must therefore be unique in its layer.
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+endif()
+
 include(package/libraries.cmake)
 filldown_library(filldown filldown::filldown ${PROJECT_VERSION_MAJOR})
 add_library(filldown ALIAS filldown_${chosen_kind})

@@ -16,11 +16,10 @@ namespace {
 // Far past Excel's rows, and far from overflow when an offset is added.
 constexpr int most_rows = 1 << 30;
 
-std::string_view fault_in(const Batch& batch) {
+std::string_view first_fault(const Batch& batch) {
   if (batch.results.size() != batch.groups.size()) return "there is not one Results for each group";
   for (int i = 0; i < batch.size(); ++i) {
-    if (const std::string_view fault = engine::fault_in(batch.groups[i]); !fault.empty())
-      return fault;
+    if (const std::string_view fault = fault_in(batch.groups[i]); !fault.empty()) return fault;
     const Results& results = batch.results[i];
     if (std::min(std::ssize(results.numbers), std::ssize(results.tags)) < batch.groups[i].count) {
       return "a group has more cells than its results have room for";
@@ -68,7 +67,8 @@ BackendReason reason_without_plan(const Group& group, Backend asked) {
 
 void calculate(Engine::State& engine, const Batch& batch, const Cells& cells,
                const Recalculation& recalculation, const Watch& watch) {
-  if (const std::string_view fault = fault_in(batch); !fault.empty()) return refuse(batch, fault);
+  if (const std::string_view fault = first_fault(batch); !fault.empty())
+    return refuse(batch, fault);
   for (int i = 0; i < batch.size(); ++i) {
     reset(batch.results[i]);
     batch.outcomes[i].backend_reason = reason_without_plan(batch.groups[i], recalculation.backend);

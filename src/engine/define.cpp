@@ -19,7 +19,7 @@ bool is_name(std::string_view name) {
   return !name.empty() && syntax::is_letter(name.front()) && std::ranges::all_of(name, is_allowed);
 }
 
-std::optional<Diagnostic> fault_in(const UserFunction& function) {
+std::optional<Diagnostic> flaw_of(const UserFunction& function) {
   const auto malformed = [&](const char* fault) {
     return Diagnostic{.message = "the function '" + function.name + "' " + fault};
   };
@@ -52,7 +52,7 @@ Expected<std::vector<std::string>> link(const UserFunction& function, std::strin
 }  // namespace
 
 Expected<Defined> Engine::define(const UserFunction& function) {
-  if (std::optional<Diagnostic> fault = fault_in(function)) return *std::move(fault);
+  if (std::optional<Diagnostic> fault = flaw_of(function)) return *std::move(fault);
   const std::string name = syntax::upper_case(function.name);
   functions::UserBody body = {name, function.callback, name};
   std::ranges::replace(body.entry, '.', '_');

@@ -7,9 +7,6 @@
 namespace filldown::engine {
 namespace {
 
-// About one program, so that progress moves.
-constexpr std::size_t plans_per_round = opencl::kernels_per_program;
-
 std::vector<Rehearsed> rehearse(Engine::State& engine, JobData& job, const Cells& cells) {
   int longest = 0;
   for (const Group& group : job.groups) {
@@ -48,7 +45,8 @@ void report(const Rehearsed& rehearsed, const opencl::Refusal& refusal, JobData&
 
 void build(Tiering& tiering, std::span<const Rehearsed> rest, JobData& job) {
   while (!rest.empty()) {
-    const auto round = rest.first(std::min(rest.size(), plans_per_round));
+    // About one program, so that progress moves.
+    const auto round = rest.first(std::min<std::size_t>(rest.size(), opencl::kernels_per_program));
     rest = rest.subspan(round.size());
     Plans plans;
     for (const Rehearsed& one : round) plans.push_back(one.plan);

@@ -161,12 +161,12 @@ class Solver {
   std::vector<Given> varying_;
 };
 
-Index build(const Request& request) { return {{Solver(request).solve()}}; }
+Index build_by_row(const Request& request) { return {{Solver(request).solve()}}; }
 
 }  // namespace
 }  // namespace criteria
 
-const Recipe criteria_by_row = {"an index for each kind of criterion met", criteria::build};
-const Recipe criteria_scan = {"a scan for each distinct criterion", criteria::build, true};
+const Recipe criteria_by_row = {"an index for each kind of criterion met", criteria::build_by_row};
+const Recipe criteria_scan = {"a scan for each distinct criterion", criteria::build_by_row, true};
 
 }  // namespace filldown::index

@@ -16,7 +16,7 @@ Criterion split(kernel::Env env, int sign, kernel::Value x) {
   return criterion;
 }
 
-Index build(const Request& request) {
+Index build_split(const Request& request) {
   const auto rows = static_cast<std::size_t>(request.rows);
   Index index = {{{request.buffers.take<double>(rows), rows},
                   {request.buffers.take<double>(rows), rows, request.buffers.take<Tag>(rows)}}};
@@ -48,6 +48,6 @@ Index build(const Request& request) {
 
 }  // namespace
 
-const Recipe split_criteria = {"split criteria", build};
+const Recipe split_criteria = {"split criteria", build_split};
 
 }  // namespace filldown::index

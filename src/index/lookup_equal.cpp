@@ -159,9 +159,9 @@ Index build_patterns(const Request& request) {
 
 // Visits the rows against the direction of the search, so that cells enter the window at the end
 // where the search starts. The latest cell of a key is then the answer, unless it has left.
-class Sweep {
+class MatchSweep {
  public:
-  explicit Sweep(const Request& request)
+  explicit MatchSweep(const Request& request)
       : request_(request),
         settings_(LookupSettings::of(request)),
         window_(request.operands[0].window),
@@ -254,7 +254,7 @@ class Sweep {
   std::unordered_map<std::string_view, Progress> patterns_;
 };
 
-Index build_sweep(const Request& request) { return Sweep(request).run(); }
+Index build_sweep(const Request& request) { return MatchSweep(request).run(); }
 
 }  // namespace
 

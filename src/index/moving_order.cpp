@@ -318,13 +318,13 @@ class Builder {
 };
 
 template <class Query>
-Index build(const Request& request) {
+Index build_moving(const Request& request) {
   return Builder<Query>(request).build();
 }
 
 }  // namespace
 
-const Recipe moving_pick = {"moving order statistic", build<Pick>};
-const Recipe moving_ranking = {"moving rank", build<Ranking>};
+const Recipe moving_pick = {"moving order statistic", build_moving<Pick>};
+const Recipe moving_ranking = {"moving rank", build_moving<Ranking>};
 
 }  // namespace filldown::index

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t numbers_per_bucket = 3;
 constexpr std::size_t numbers_per_bin = 128;
-constexpr std::size_t numbers_per_task = std::size_t{1} << 15;
+constexpr std::size_t starts_per_task = std::size_t{1} << 15;
 
 Part new_part(std::size_t size, BufferPool& buffers) { return {buffers.take<double>(size), size}; }
 
@@ -87,14 +87,14 @@ Part make_starts(std::span<const double> sorted, kernel::Flat guide, const Reque
   double* const places = starts.numbers.get();
   const int last = count == 0 ? -1 : kernel::guided_bucket(guide, sorted.back());
   std::fill(places + last + 1, places + starts.size, static_cast<double>(count));
-  request.threads.for_each((count + numbers_per_task - 1) / numbers_per_task, [&](std::size_t i) {
-    find_starts(sorted.data(), static_cast<int>(i * numbers_per_task),
-                static_cast<int>(std::min(count, (i + 1) * numbers_per_task)), guide, places);
+  request.threads.for_each((count + starts_per_task - 1) / starts_per_task, [&](std::size_t i) {
+    find_starts(sorted.data(), static_cast<int>(i * starts_per_task),
+                static_cast<int>(std::min(count, (i + 1) * starts_per_task)), guide, places);
   });
   return starts;
 }
 
-Index build(const Request& request) {
+Index build_sorted_numbers(const Request& request) {
   const kernel::Range& range = request.operands[0].window.whole;
   Part numbers = new_part(used_cells(range) + kernel::SORTED_SCAN, request.buffers);
   double* const memory = numbers.numbers.get();
@@ -130,6 +130,6 @@ Search make_search(std::span<const double> sorted, const Request& request) {
   return {guide, make_starts(sorted, guide.numbers.get(), request)};
 }
 
-const Recipe sorted_numbers = {"sorted index", build};
+const Recipe sorted_numbers = {"sorted index", build_sorted_numbers};
 
 }  // namespace filldown::index

@@ -16,7 +16,7 @@ using syntax::NodeKind;
 
 constexpr int max_depth = 24;
 // The index copies its ranges.
-constexpr std::int64_t most_cells = std::int64_t{4} * max_rows;
+constexpr std::int64_t most_copied_cells = std::int64_t{4} * max_rows;
 
 std::string_view name_of(const syntax::Node& node) {
   return node.kind == NodeKind::call && node.function->name != nullptr ? node.function->name : "";
@@ -59,7 +59,7 @@ class Lowering::Product {
     if (node.kind == NodeKind::constant || node.kind == NodeKind::text) return single;
     if (const std::optional<Reference> cells = lowering_.reference_at(id)) {
       if (is_one_cell(*cells)) return single;
-      if (moves(*cells) || cell_count(*cells) > most_cells) return std::nullopt;
+      if (moves(*cells) || cell_count(*cells) > most_copied_cells) return std::nullopt;
       return Extent(height_of(*cells).value_or(0), width_of(*cells));
     }
     if (node.kind != NodeKind::call || node.function->general != nullptr ||
