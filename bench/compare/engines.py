@@ -32,24 +32,33 @@ def libreoffice(book: Path, mode: str, *options: object, seconds: float | None =
     return json_lines(*command, seconds=seconds)[0]
 
 
-def compare(sheet: Sheet, book: Path, engine: str, seconds: float) -> dict[str, Any] | None:
-    """None if LibreOffice has no kernel for it. Raises TimeoutError if the peer takes too long."""
-    is_opencl = engine.endswith("OpenCL")
-    if engine.startswith("LibreOffice"):
-        dump = book.with_name("values.json")
-        run = libreoffice(
-            book, "opencl" if is_opencl else "threads", "--dump", dump, seconds=seconds
-        )
-        if is_opencl and not run["kernel_launches_per_run"]:
-            return None
-        width = len(sheet.answers)
-        taken, values = run["median_s"], json.loads(dump.read_text())[width - 1 :: width]
-    else:
+def run_peer(sheet: Sheet, book: Path, engine: str, seconds: float) -> tuple[float, Any] | None:
+    """Its seconds and its last column. None if LibreOffice has no kernel for the workload."""
+    if not engine.startswith("LibreOffice"):
         columns = ["".join(sheet.inputs), list(sheet.answers)[-1]]
         command = [sys.executable, "-m", f"{__package__}.python_engines", engine, book, sheet.rows]
         (run,) = json_lines(*command, *columns, seconds=seconds)
-        taken, values = run["seconds"], run["values"]
-    if is_opencl:
+        return run["seconds"], run["values"]
+    mode = "opencl" if engine.endswith("OpenCL") else "threads"
+    dump = book.with_name("values.json")
+    run = libreoffice(book, mode, "--dump", dump, seconds=seconds)
+    if mode == "opencl" and not run["kernel_launches_per_run"]:
+        return None
+    width = len(sheet.answers)
+    return run["median_s"], json.loads(dump.read_text())[width - 1 :: width]
+
+
+def compare(sheet: Sheet, book: Path, engine: str, seconds: float) -> dict[str, Any] | None:
+    """None if the peer has no result. Raises TimeoutError if it takes too long."""
+    try:
+        run = run_peer(sheet, book, engine, seconds)
+    except ChildProcessError as failure:
+        print(f"{sheet.name}: {engine} failed: {str(failure)[:300]}", file=sys.stderr)
+        return None
+    if run is None:
+        return None
+    taken, values = run
+    if engine.endswith("OpenCL"):
         ours = sheet.time("opencl")["ns_per_cell"]
     else:
         ours = recalc_report(book, book.parent)["recalc_ms"] * 1e6 / sheet.cells

@@ -32,12 +32,12 @@ def tool(name: str) -> Any:
 
 
 def json_lines(*command: object, seconds: float | None = None) -> list[Any]:
-    """What a command prints. Raises TimeoutError if it takes longer, and exits if it fails."""
+    """What a command prints. Raises TimeoutError if it takes longer, or ChildProcessError."""
     limit = ["timeout", str(seconds)] if seconds else []
     words = [*limit, *map(str, command)]
     done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True, check=False)
     if seconds and done.returncode == 124:
         raise TimeoutError
     if done.returncode != 0:
-        sys.exit(f"{' '.join(words)}\n{done.stderr}")
+        raise ChildProcessError(f"{' '.join(words)}\n{done.stderr}")
     return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
