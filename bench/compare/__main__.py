@@ -1,7 +1,8 @@
 """Times Filldown beside its peers, on the same data, and checks that the answers agree.
 
-Needs the tools in $FILLDOWN_REFERENCE_DIR; Debian's libreoffice-calc, python3-uno,
-python3-xlsxwriter and time; and numexpr, polars, scipy, formualizer and ironcalc from PyPI.
+Needs the tools in $FILLDOWN_REFERENCE_DIR; Debian's libreoffice-calc, python3-psutil,
+python3-uno, python3-xlsxwriter and time; and numexpr, polars, scipy, formualizer and ironcalc
+from PyPI.
 """
 
 import argparse

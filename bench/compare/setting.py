@@ -3,10 +3,12 @@
 import importlib
 import json
 import os
-import subprocess
 import sys
 from pathlib import Path
+from subprocess import PIPE, TimeoutExpired
 from typing import Any
+
+import psutil
 
 THREADS = 2
 ROOT = Path(__file__).resolve().parents[2]
@@ -33,11 +35,15 @@ def tool(name: str) -> Any:
 
 def json_lines(*command: object, seconds: float | None = None) -> list[Any]:
     """What a command prints. Raises TimeoutError if it takes longer, or ChildProcessError."""
-    limit = ["timeout", str(seconds)] if seconds else []
-    words = [*limit, *map(str, command)]
-    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True, check=False)
-    if seconds and done.returncode == 124:
-        raise TimeoutError
-    if done.returncode != 0:
-        raise ChildProcessError(f"{' '.join(words)}\n{done.stderr}")
-    return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
+    words = list(map(str, command))
+    with psutil.Popen(words, cwd=ROOT, stdout=PIPE, stderr=PIPE, text=True) as process:
+        try:
+            output, errors = process.communicate(timeout=seconds)
+        except TimeoutExpired:
+            # LibreOffice runs in a process group of its own, which a signal to ours would miss.
+            for each in [*process.children(recursive=True), process]:
+                each.kill()
+            raise TimeoutError from None
+    if process.returncode != 0:
+        raise ChildProcessError(f"{' '.join(words)}\n{errors}")
+    return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
