@@ -88,6 +88,22 @@ TEST(LongRuns, WriteWholeNumbersOfEveryLength) {
   }
 }
 
+TEST(LongRuns, RoundWhatIsJustShortOfAHalfAsTheKernelDoes) {
+  std::vector<double> numbers;
+  for (double whole = 0; whole < 1e16; whole = std::floor(whole * 1.3) + 1) {
+    double x = whole + 0.5;
+    for (int ulps = 0; ulps < 60; ++ulps, x = std::nextafter(x, 0.0)) {
+      numbers.insert(numbers.end(), {x, -x / 100});
+    }
+  }
+  Sheet sheet;
+  sheet.fill("A1", numbers);
+  const int rows = static_cast<int>(numbers.size());
+  for (const char* formula : {"=ROUND(A1,0)", "=ROUND(A1,2)"}) {
+    EXPECT_TRUE(back_ends_agree(group_of(formula, "B1", rows), sheet)) << formula;
+  }
+}
+
 TEST(LongRuns, CompareAndRecurAtTheEdgeOfTolerance) {
   constexpr int rows = 2'000;
   Sheet sheet;

@@ -11,11 +11,11 @@ namespace filldown::functions {
 namespace {
 
 constexpr Parameter is_sorted = logical("is_sorted").otherwise(1).mode();
-constexpr int piece_rows = 256;
+constexpr int piece_rows = 64;
 
 // `kernel::probe_number`, for a piece of a block. No branch depends on what the table holds.
 void probe_piece(kernel::Flat table, const double* keys, double* __restrict positions, int count) {
-  const auto code = [&](int row) { return kernel::code_of_number(keys[row], kernel::NUMBER); };
+  const auto code = [&](auto row) { return kernel::code_of_number(keys[row], kernel::NUMBER); };
   kernel::u64 words[piece_rows];
   for (int row = 0; row < count; ++row) words[row] = kernel::home_word(table, code(row));
   // Copying each first slot whole is faster than gathering its halves.
@@ -23,25 +23,17 @@ void probe_piece(kernel::Flat table, const double* keys, double* __restrict posi
   for (std::ptrdiff_t row = 0; row < count; ++row) {
     __builtin_memcpy(slots + 2 * row, table + words[row], 2 * sizeof(double));
   }
-  bool goes_on[piece_rows];
-  int rows[piece_rows];
-  for (int row = 0; row < count; ++row) {
-    positions[row] = kernel::position_at_word(slots, kernel::u64{2} * row);
-    goes_on[row] = !kernel::ends_search(slots, kernel::u64{2} * row, code(row));
-    rows[row] = row;
+  kernel::u64 open = 0;  // A bit for each row whose search goes on.
+  for (kernel::u64 row = 0, end = count; row < end; ++row) {
+    positions[row] = kernel::position_at_word(slots, 2 * row);
+    open |= kernel::u64{!kernel::ends_search(slots, 2 * row, code(row))} << row;
   }
-  while (count > 0) {
-    int left = 0;
-    for (int i = 0; i < count; ++i) {
-      rows[left] = rows[i];
-      left += goes_on[i] ? 1 : 0;
-    }
-    count = left;
-    for (int i = 0; i < count; ++i) {
-      const int row = rows[i];
+  while (open != 0) {
+    for (kernel::u64 rest = open; rest != 0; rest &= rest - 1) {
+      const int row = __builtin_ctzll(rest);
       words[row] = kernel::next_word(table, words[row]);
       positions[row] = kernel::position_at_word(table, words[row]);
-      goes_on[i] = !kernel::ends_search(table, words[row], code(row));
+      open ^= kernel::u64{kernel::ends_search(table, words[row], code(row))} << row;
     }
   }
 }

@@ -19,19 +19,52 @@ consteval Function comparison(const char* sign, const char* plain_body, const ch
       .narrowed(TagSet::number | TagSet::blank | TagSet::error, plain_body);
 }
 
-// Numbers that are identical, or well apart, compare alike under every dialect's tolerance.
-template <bool Below, bool Equal, bool Above>
-FN double clear_comparison(kernel::Env /*env*/, kernel::Value a, kernel::Value b) {
-  const double x = kernel::plain_number(a);
-  const double y = kernel::plain_number(b);
-  const bool is_clear = (x == y) | kernel::are_far_apart(x, y);
-  const double otherwise = x > y ? (Above ? 1.0 : 0.0) : (Equal ? 1.0 : 0.0);
-  return is_clear ? (x < y ? (Below ? 1.0 : 0.0) : otherwise) : unsure;
+constexpr int piece_rows = 256;
+
+// Some rows of a lane, with zeros for blanks: the lane's own numbers if it has none, or else
+// `room`.
+const double* plain_numbers(const Lane& lane, int first, int rows, double* __restrict room) {
+  const double* const numbers = lane.numbers + first;
+  const Tag* const tags = lane.tags + first;
+  std::uint8_t blanks = 0;
+  for (int row = 0; row < rows; ++row) blanks |= tags[row] == Tag::blank ? 1 : 0;
+  if (blanks == 0) return numbers;
+  for (int row = 0; row < rows; ++row) {
+    room[row] = kernel::plain_number({numbers[row], static_cast<kernel::Code>(tags[row])});
+  }
+  return room;
 }
 
 template <auto Body, bool Below, bool Equal, bool Above>
+struct PlainComparison {
+  // Numbers that are identical, or well apart, compare alike under every dialect's tolerance.
+  FN double clear_numbers(kernel::Env /*env*/, double x, double y) {
+    const double apart = x < y ? (Below ? 1.0 : 0.0) : (Above ? 1.0 : 0.0);
+    const double near = x == y ? (Equal ? 1.0 : 0.0) : unsure;
+    return kernel::are_far_apart(x, y) ? apart : near;
+  }
+
+  FN bool any_numbers(kernel::Env env, double x, double y) {
+    return Body(env, {x, kernel::NUMBER}, {y, kernel::NUMBER});
+  }
+
+  // Blanks become zeros first: a loop that mixes bytes and doubles spends its time repacking masks.
+  static bool run(const Block& block) {
+    double room[2][piece_rows];
+    for (int first = 0; first < block.rows; first += piece_rows) {
+      const int rows = kernel::clamped(block.rows - first, 0, piece_rows);
+      const Lane lanes[] = {{plain_numbers(block.operands[0], first, rows, room[0])},
+                            {plain_numbers(block.operands[1], first, rows, room[1])}};
+      ShortcutLoop<clear_numbers, any_numbers>::run(
+          {block.env, lanes, 2, rows, block.numbers + first, nullptr});
+    }
+    return false;
+  }
+};
+
+template <auto Body, bool Below, bool Equal, bool Above>
 consteval Function plain_comparison() {
-  return with_shortcut<clear_comparison<Below, Equal, Above>, Body>(helper<Body>());
+  return with_loop(helper<Body>(), PlainComparison<Body, Below, Equal, Above>::run);
 }
 
 constexpr Function rows[] = {

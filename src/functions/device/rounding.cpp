@@ -15,15 +15,20 @@ constexpr Parameter step_or_one = step.otherwise(1).even_if_empty();
 // See `step_or_default`.
 constexpr Parameter step_by_dialect = step.otherwise(0x1p-1022).even_if_empty();
 
-// For 0 to 7 decimals.
+// For 0 to 7 decimals. Half a unit of a number's 15th digit is between 5e-16 and 5e-15 of it, so
+// only a shortfall from the half that lies between those needs to know where that digit is.
 FN double round_to_few_digits(double x, double decimals) {
   const kernel::u64 bits = kernel::as_ulong(decimals + 0x1p52);
   const double scale = (bits & 1 ? 1e1 : 1.0) * (bits & 2 ? 1e2 : 1.0) * (bits & 4 ? 1e4 : 1.0);
   const double scaled = kernel::fabs(x) * scale;
-  const double rounded = kernel::copysign(kernel::round_half_up(scaled) / scale, x) + 0.0;
+  const double whole = kernel::floor(scaled);
+  const double short_of_half = 0.5 - (scaled - whole);
+  const bool goes_up = short_of_half <= scaled * 4.9e-16;
+  const bool goes_down = short_of_half > scaled * 5.1e-15;
+  const double rounded = kernel::copysign((whole + (goes_up ? 1.0 : 0.0)) / scale, x) + 0.0;
   const bool is_usual =
-      (kernel::fabs(decimals - 3.5) <= 3.5) & (decimals == kernel::floor(decimals));
-  return is_usual & (scaled < 1e15) ? rounded : unsure;
+      kernel::as_double((bits & 7) | kernel::as_ulong(0x1p52)) - 0x1p52 == decimals;
+  return is_usual & (goes_up | goes_down) & (scaled < 1e14) ? rounded : unsure;
 }
 
 constexpr Function rows[] = {
