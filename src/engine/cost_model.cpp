@@ -17,6 +17,7 @@ using plan::Target;
 constexpr std::size_t trial_runs = 2;
 constexpr double trial_share = 0.02;
 constexpr int fewest_runs_between_trials = 32;
+constexpr int runs_before_cpu_retry = 8;
 
 // In steps that have a kernel form.
 constexpr double host_step_cost = 30;
@@ -129,10 +130,13 @@ Choice Timings::choose(int rows, const opencl::Overheads& overheads) {
   if (samples(winner).count < trial_runs) return {winner, BackendReason::trial};
   if (samples(loser).count < trial_runs) return {loser, BackendReason::trial};
 
-  if (++runs_since_trial_ < fewest_runs_between_trials ||
-      runs_since_trial_ * best * trial_share < trial_runs * (worst - best)) {
-    return {winner, BackendReason::faster};
-  }
+  ++runs_since_trial_;
+  const bool is_cheap = runs_since_trial_ >= fewest_runs_between_trials &&
+                        runs_since_trial_ * best * trial_share >= trial_runs * (worst - best);
+  const bool is_in_doubt =
+      loser == Target::cpu && !has_retried_cpu_ && runs_since_trial_ >= runs_before_cpu_retry;
+  if (!is_cheap && !is_in_doubt) return {winner, BackendReason::faster};
+  has_retried_cpu_ |= loser == Target::cpu;
   runs_since_trial_ = 0;
   samples(loser).count = 0;
   return {loser, BackendReason::trial};

@@ -57,7 +57,8 @@ class Timings {
   void add(plan::Target target, const Usage& usage);
 
   // The faster route. Each is first timed twice, and the slower one again whenever that costs no
-  // more than a fiftieth of the time since.
+  // more than a fiftieth of the time since. The CPU's first times are often taken beside a build or
+  // a driver's start, so the first time that it loses, it soon gets another trial.
   Choice choose(int rows, const opencl::Overheads& overheads);
 
   bool has_both() const;
@@ -75,6 +76,7 @@ class Timings {
   std::array<Samples, 2> samples_;
   double bytes_per_row_ = 0;
   int runs_since_trial_ = 0;
+  bool has_retried_cpu_ = false;
 };
 
 }  // namespace filldown::engine

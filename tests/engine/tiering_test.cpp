@@ -275,6 +275,20 @@ TEST(CostModel, TrialsCostLittleAndNoticeADeviceThatHasBecomeFaster) {
   EXPECT_LT(time_of(0.5), 0.55);
 }
 
+TEST(CostModel, SoonMakesUpForACpuThatWasTimedWhileItWasBusy) {
+  Timings timings;
+  for (int i = 0; i < 2; ++i) timings.add(Target::cpu, {rows, 6, 6});
+  int on_device = 0;
+  for (int i = 0; i < 50; ++i) {
+    const Target target = timings.choose(rows, {}).target;
+    const double seconds = target == Target::cpu ? 1 : 2;
+    timings.add(target, {rows, seconds, seconds});
+    on_device += target == Target::device ? 1 : 0;
+  }
+  EXPECT_GE(on_device, 2);
+  EXPECT_LE(on_device, 10);
+}
+
 TEST(Ledger, KeepsAProfileForEachDeviceAndABoundedNumberOfAccounts) {
   Ledger ledger;
   for (const int device : {11, 13}) {
