@@ -67,3 +67,8 @@ foreach(folder IN LISTS folders)
     filldown_test(${folder})
   endif()
 endforeach()
+
+# For the bundle, which has no room for another copy of the library.
+add_executable(test_back_ends EXCLUDE_FROM_ALL
+  $<TARGET_OBJECTS:test_engine> $<TARGET_OBJECTS:test_functions>)
+target_link_libraries(test_back_ends PRIVATE filldown_test_support GTest::gtest_main)
