@@ -11,9 +11,11 @@ namespace filldown::functions {
 namespace {
 
 constexpr Parameter is_sorted = logical("is_sorted").otherwise(1).mode();
-constexpr int piece_rows = 64;
+// As many as one word has bits.
+constexpr int piece_rows = 8 * sizeof(kernel::u64);
 
-// `kernel::probe_number`, for a piece of a block. No branch depends on what the table holds.
+// `kernel::probe_number`, for a piece of a block. All open searches take each step together, so a
+// collision costs no branch of its own.
 void probe_piece(kernel::Flat table, const double* keys, double* __restrict positions, int count) {
   const auto code = [&](auto row) { return kernel::code_of_number(keys[row], kernel::NUMBER); };
   kernel::u64 words[piece_rows];
