@@ -1,54 +1,19 @@
 // The indexes for exact lookups.
 
 #include <algorithm>
+#include <cmath>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "index/key_table.hpp"
 #include "index/lookup.hpp"
-
-namespace filldown::kernel {
-#include "lookup/hash_probes.cl"
-}
 
 namespace filldown::index {
 namespace {
 
 using kernel::KeyCode;
 using kernel::KeyLine;
-
-// A hash table in the making.
-class KeyTable {
- public:
-  KeyTable(std::size_t most_keys, BufferPool& buffers) {
-    // A collision costs a mispredicted branch, and a larger table costs misses in the cache.
-    constexpr std::size_t most_spare_slots = 30'000;
-    const std::size_t slots =
-        most_keys + std::max(most_keys, std::min(3 * most_keys, most_spare_slots)) + 1;
-    words_ = {buffers.take<double>(2 + 2 * slots), 2 + 2 * slots};
-    std::fill_n(words_.numbers.get(), words_.size, 0.0);
-    words_.numbers[0] = kernel::as_double(slots);
-  }
-
-  // Replaces any position that the key had.
-  void set(KeyCode key, int position) {
-    double* slot = words_.numbers.get() + kernel::key_word(words_.numbers.get(), key);
-    slot[0] = kernel::as_double(key.bits);
-    slot[1] = kernel::as_double(static_cast<kernel::u64>(position) * 8 + key.type);
-  }
-  int find(KeyCode key) const { return kernel::hashed_position(words_.numbers.get(), key); }
-  void prefetch(KeyCode key) const {
-    const double* home = words_.numbers.get() + kernel::home_word(words_.numbers.get(), key);
-    __builtin_prefetch(home);
-    // A search that runs on is likely to end within two more slots.
-    __builtin_prefetch(home + 4);
-  }
-
-  Index finish() && { return {{std::move(words_)}}; }
-
- private:
-  Part words_;
-};
 
 // Tells which texts are patterns. Unless the texts outnumber the rows, each is read just once.
 class PatternTest {
@@ -86,13 +51,46 @@ class PatternTest {
   bool may_hold_ = true;
 };
 
+// Of the type that the middle cell has, which is past any titles. Empty unless they are dense.
+DenseKeys find_dense_keys(const Request& request, const KeyLine& line, bool with_texts) {
+  // The dense part is then no larger than the slots that it saves.
+  constexpr double widest_spacing = 8;
+  constexpr double largest_exact = 0x1p52;
+  if (line.used == 0) return {};
+  const kernel::Env env = request.texts.env();
+  const kernel::Code type = kernel::criterion_type(env, kernel::key_at(line, line.used / 2));
+  if (type != kernel::NUMBER && (type != kernel::TEXT || !with_texts)) return {};
+
+  const std::uint64_t host_texts = request.texts.space().host_size();
+  const double widest = std::min<double>(widest_spacing * line.used, INT32_MAX);
+  double low = largest_exact;
+  double high = -largest_exact;
+  int cells = 0;
+  for (int i = 0; i < line.used; ++i) {
+    const kernel::Value x = kernel::key_at(line, i);
+    if (kernel::criterion_type(env, x) != type) continue;
+    // The class of a computed text costs too much to find twice.
+    if (type == kernel::TEXT && TextScope::id_in(x.number) >= host_texts) return {};
+    const double key = type == kernel::TEXT ? kernel::text_class(env, x.number) : x.number;
+    low = std::min(low, key);
+    high = std::max(high, key);
+    const bool is_whole =
+        std::abs(key) < largest_exact && static_cast<double>(static_cast<std::int64_t>(key)) == key;
+    if (!is_whole || high - low >= widest) return {};
+    ++cells;
+  }
+  if (high - low >= widest_spacing * cells) return {};
+  return {static_cast<kernel::u64>(type), low, static_cast<int>(high - low) + 1, cells};
+}
+
 Index build_hash(const Request& request) {
   const LookupSettings settings = LookupSettings::of(request);
   const KeyLine line = kernel::key_line(request.operands[0].window.whole, settings.axis);
   const kernel::Env env = request.texts.env();
   const KeyCode blank = kernel::key_code(env, {0, kernel::BLANK});
   const bool ends_blank = line.used < line.length;
-  KeyTable table(line.used + 1, request.buffers);
+  const DenseKeys dense = find_dense_keys(request, line, settings.with_texts);
+  KeyTable table(line.used - dense.cells + 1, request.buffers, dense);
 
   // Cells go in against the direction of the search, so that the one to be found goes in last.
   if (ends_blank && !settings.backward) table.set(blank, line.used + 1);

@@ -96,6 +96,55 @@ TEST(Lookups, ExactOnesInFixedRangesProbeAHashIndex) {
   });
 }
 
+// Keys that nearly fall on a whole number, or just outside the keys' span, must find nothing.
+TEST(Lookups, DenseKeysAreFoundExactly) {
+  for (const double low : {-40.0, 0.0, 1e15, 0x1p53}) {
+    Random random(7);
+    Sheet sheet;
+    std::vector<Value> ids(201);
+    for (Value& id : ids) id = Value::of_number(low + random.below(301));
+    ids[0] = sheet.intern("id");
+    ids[1] = Value::of_number(low);
+    ids[2] = Value::of_number(low + 300);
+    ids[3] = {};
+    ids[4] = Value::of_boolean(true);
+    ids[5] = Value::of_number(low <= 0 ? -0.0 : low);
+    sheet.fill("C1", ids);
+
+    std::vector<Value> keys;
+    for (const double x : {0.0, -0.0, 1e-30, -1e-30, 1e300, -1e300, low + 0.5, low + 0x1p32}) {
+      keys.push_back(Value::of_number(x));
+    }
+    while (keys.size() < rows) keys.push_back(Value::of_number(low - 2 + random.below(305)));
+    sheet.fill("A1", keys);
+    std::ranges::copy(ids, keys.begin() + 100);
+    sheet.fill("B1", keys);
+
+    std::vector<Value> texts(rows);
+    for (Value& text : texts) {
+      text =
+          sheet.intern(std::string(1, "kK"[random.below(2)]) + std::to_string(random.below(300)));
+    }
+    texts[9] = Value::of_number(low);
+    sheet.fill("D1", texts);
+
+    for (const char* formula :
+         {"=MATCH(A1,$C$1:$C$500,0)", "=XMATCH(B1,$C$1:$C$500,0,-1)", "=MATCH(D1,$D$1:$D$150,0)",
+          "=XMATCH(LOWER(D1),$D$1:$D$150,0,-1)"}) {
+      for (const Dialect& dialect : {Dialect::excel(), Dialect::open_document()}) {
+        SCOPED_TRACE(std::string(formula) + ", from " + std::to_string(low));
+        const Group group = group_of(formula, "Z1", rows, {.dialect = dialect});
+        const Calculated cpu = calculate(group, sheet, Backend::cpu);
+        ASSERT_EQ(cpu.outcome.backend, Backend::cpu);
+        EXPECT_TRUE(agree(calculate(group, sheet, Backend::reference), cpu));
+        if (!dialect.open_formula) {
+          EXPECT_TRUE(back_ends_agree(group, sheet));
+        }
+      }
+    }
+  }
+}
+
 TEST(Lookups, ExactOnesInMovingRangesTakeOneSweep) {
   check({
       {"=MATCH(A2,$A$1:A1,0)", "sweep", true},

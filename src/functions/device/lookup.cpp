@@ -40,9 +40,20 @@ void probe_piece(kernel::Flat table, const double* keys, double* __restrict posi
   }
 }
 
+void probe_dense(kernel::Flat table, const double* keys, double* __restrict positions, int count) {
+  for (int row = 0; row < count; ++row)
+    positions[row] = kernel::dense_key_position(table, keys[row]);
+}
+
 bool probe_numbers(const Block& block) {
+  const kernel::Flat table = block.operands[1].numbers;
+  const double* const keys = block.operands[0].numbers;
+  if (kernel::is_dense_type(table, kernel::NUMBER)) {
+    probe_dense(table, keys, block.numbers, block.rows);
+    return false;
+  }
   for (int first = 0; first < block.rows; first += piece_rows) {
-    probe_piece(block.operands[1].numbers, block.operands[0].numbers + first, block.numbers + first,
+    probe_piece(table, keys + first, block.numbers + first,
                 kernel::clamped(block.rows - first, 0, piece_rows));
   }
   return false;
