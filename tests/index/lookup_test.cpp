@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "support/calculation.hpp"
 #include "support/random_cells.hpp"
@@ -143,6 +144,25 @@ TEST(Lookups, DenseKeysAreFoundExactly) {
       }
     }
   }
+}
+
+TEST(Lookups, TheColumnOfATallTableMayVaryAndBeOutOfRange) {
+  Random random(3);
+  Sheet sheet;
+  std::vector<double> ids(40'000);
+  std::iota(ids.begin(), ids.end(), 1);
+  sheet.fill("C1", ids);
+  sheet.fill("D1", random_column(random, sheet, 20'000, mixed));
+  std::vector<double> keys(rows);
+  std::vector<double> columns(rows);
+  for (double& key : keys) key = random.below(44'000);
+  for (double& column : columns) column = random.below(12) / 2.0 - 1;
+  sheet.fill("A1", keys);
+  sheet.fill("B1", columns);
+  const Group group = group_of("=VLOOKUP(A1,$C$3:$E$50000,B1,FALSE)", "Z1", rows);
+  const Calculated cpu = calculate(group, sheet, Backend::cpu);
+  ASSERT_EQ(cpu.outcome.backend, Backend::cpu);
+  EXPECT_TRUE(agree(calculate(group, sheet, Backend::reference), cpu));
 }
 
 TEST(Lookups, ExactOnesInMovingRangesTakeOneSweep) {

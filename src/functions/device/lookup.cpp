@@ -11,6 +11,8 @@ namespace filldown::functions {
 namespace {
 
 constexpr Parameter is_sorted = logical("is_sorted").otherwise(1).mode();
+// With this many keys or rows, reads at random miss the caches.
+constexpr int fewest_uncached = 1 << 15;
 // As many as one word has bits.
 constexpr int piece_rows = 8 * sizeof(kernel::u64);
 
@@ -62,7 +64,6 @@ bool probe_numbers(const Block& block) {
 // `kernel::probe_sorted`, after asking for the part of the guide and of the keys that each row
 // reads.
 bool probe_sorted_keys(const Block& block) {
-  constexpr double fewest_uncached = 1 << 15;
   const kernel::Flat guide = block.operands[6].numbers;
   const Window* const window = block.operands[1].window;
   if (window != nullptr && guide[kernel::KEY_GUIDE_BUCKETS] >= fewest_uncached) {
@@ -116,6 +117,25 @@ bool column_items(const Block& block) {
   return false;
 }
 
+// `kernel::table_item`, after asking for the cell that each row reads in a tall table.
+bool table_items(const Block& block) {
+  const Window* const window = block.operands[1].window;
+  if (window != nullptr && window->top_step == 0 && window->whole.used_rows >= fewest_uncached &&
+      static_cast<int>(block.operands[2].numbers[0]) != kernel::KEYS_IN_ROW) {
+    const kernel::Range& table = window->whole;
+    for (int row = 0; row < block.rows; ++row) {
+      const double position = block.operands[0].numbers[row];
+      const double which = block.operands[3].numbers[row];
+      if (!(which >= 1 && which <= table.used_columns)) continue;
+      const kernel::Column& column = table.grid.columns[table.left + static_cast<int>(which) - 1];
+      if (position >= 1 && position <= column.rows - table.top) {
+        __builtin_prefetch(column.numbers + table.top + static_cast<int>(position) - 1);
+      }
+    }
+  }
+  return BodyLoop<kernel::table_item>::run(block);
+}
+
 constexpr Function rows[] = {
     scalar<kernel::vertical_lookup>(
         "VLOOKUP", {value("key"), array("table"), number("column"), is_sorted},
@@ -148,7 +168,7 @@ constexpr Function rows[] = {
     helper<kernel::position_in_vector>(),
     helper<kernel::vector_item>(),
     with_loop(helper<kernel::column_item>(), column_items),
-    helper<kernel::table_item>(),
+    with_loop(helper<kernel::table_item>(), table_items),
     helper<kernel::opposite_item>(),
     helper<kernel::indexed_cell>(),
     helper<kernel::indexed_item>(),
