@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 #include <cstring>
 
 #include "base/version_digest.hpp"
@@ -56,10 +57,16 @@ std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
 }  // namespace
 
+Refusal check_cancelled(const Work& work) {
+  if (work.arguments.cancelled != nullptr && *work.arguments.cancelled) return {"it was cancelled"};
+  return {};
+}
+
 Flight::Flight(Device& device, Channel& channel, const Work& work, RowSpan rows,
                std::span<Lease> fixed)
     : device_(device),
       channel_(channel),
+      work_(work),
       kernel_(work.kernel),
       chunk_(work, rows),
       fixed_(fixed),
@@ -69,7 +76,7 @@ Flight::~Flight() {
   if (!has_landed_) clFinish(channel_.queue.get());
 }
 
-Refusal Flight::start(const Executable& executable, bool is_staged) {
+Refusal Flight::start(const Executable& executable, Pace& pace, bool is_staged) {
   if (!device_.facts.shares_host_memory) bind_fixed_inputs();
   if (is_staged && !refusal_) {
     const std::uint64_t size = std::min(
@@ -80,20 +87,20 @@ Refusal Flight::start(const Executable& executable, bool is_staged) {
   bind_other_inputs();
   bind_outputs();
   arguments_[0] = send(std::as_bytes(std::span(chunk_.frame)), {});
-  enqueue_kernel(executable);
+  enqueue_kernel(executable, pace);
   read_outputs();
   if (is_staged && !refusal_) note(clFlush(channel_.queue.get()), "clFlush");
   return refusal_;
 }
 
 Refusal Flight::land() {
-  // Only a wait for its event must report that a kernel failed as it ran.
-  if (cl_event end = kernel_end_.get()) note(clWaitForEvents(1, &end), "clWaitForEvents");
+  wait_for_kernel();
   note(clFinish(channel_.queue.get()), "clFinish");
   has_landed_ = true;
   if (refusal_) return refusal_;
   for (const auto& [from, to] : staged_outputs_) std::memcpy(to, from.data(), from.size());
   for (const auto& [block, version] : newcomers_) device_.memory.keep(block, version);
+  device_.launches += launches_;
   return {};
 }
 
@@ -149,22 +156,45 @@ void Flight::bind_outputs() {
   }
 }
 
-void Flight::enqueue_kernel(const Executable& executable) {
+// The launches share the chunk's buffers, so what stays resident does not depend on their times.
+void Flight::enqueue_kernel(const Executable& executable, Pace& pace) {
+  using Clock = std::chrono::steady_clock;
   cl_kernel entry = executable.kernel.get();
   for (cl_uint i = 0; i < arguments_.size() && !refusal_; ++i) {
     cl_mem buffer = arguments_[i] ? arguments_[i]->buffer.get() : nullptr;
     note(clSetKernelArg(entry, i, sizeof(cl_mem), &buffer), "clSetKernelArg");
   }
-  if (refusal_) return;
-  const bool in_blocks = kernel_.shape == Shape::block_per_item;
-  const auto rows = static_cast<std::size_t>(chunk_.frame[FrameLayout::row_count]);
+  const auto rows = static_cast<int>(chunk_.frame[FrameLayout::row_count]);
+  for (int first = 0; !refusal_;) {
+    const Clock::time_point start = Clock::now();
+    const int count = enqueue_launch(executable, {first, pace.rows_in_time(rows - first)});
+    first += count;
+    if (first >= rows) return;
+    wait_for_kernel();
+    if (refusal_) return;
+    pace.learn(count, std::chrono::duration<double>(Clock::now() - start).count());
+    refusal_ = check_cancelled(work_);
+    was_cancelled_ = static_cast<bool>(refusal_);
+  }
+}
+
+int Flight::enqueue_launch(const Executable& executable, RowSpan rows) {
+  const std::size_t item_rows = kernel_.shape == Shape::block_per_item ? block_rows : 1;
   const std::size_t local = group_size(kernel_.shape, executable.max_group_size);
-  const std::size_t global = divide_up(rows, in_blocks ? block_rows : local) * local;
+  const std::size_t offset = rows.first / item_rows;
+  const std::size_t global = divide_up(rows.count, item_rows * local) * local;
   cl_event end = nullptr;
-  note(clEnqueueNDRangeKernel(channel_.queue.get(), entry, 1, nullptr, &global, &local, 0, nullptr,
-                              &end),
+  note(clEnqueueNDRangeKernel(channel_.queue.get(), executable.kernel.get(), 1, &offset, &global,
+                              &local, 0, nullptr, &end),
        "clEnqueueNDRangeKernel");
   kernel_end_.reset(end);
+  ++launches_;
+  return static_cast<int>(global * item_rows);
+}
+
+// Only a wait for its event must report that a kernel failed as it ran.
+void Flight::wait_for_kernel() {
+  if (cl_event end = kernel_end_.get()) note(clWaitForEvents(1, &end), "clWaitForEvents");
 }
 
 // A buffer over host memory may be read into that same memory, which copies nothing.

@@ -7,9 +7,12 @@
 
 #include "opencl/chunk.hpp"
 #include "opencl/device.hpp"
+#include "opencl/pace.hpp"
 #include "opencl/program_cache.hpp"
 
 namespace filldown::opencl {
+
+Refusal check_cancelled(const Work& work);
 
 // Once a call has failed, the later steps do nothing. The device's launch mutex must be held.
 class Flight {
@@ -22,8 +25,10 @@ class Flight {
   // Waits, for what is queued still points at the caller's memory.
   ~Flight();
 
-  // Queues everything. A staged flight copies through page-locked memory, as far as that goes.
-  Refusal start(const Executable& executable, bool is_staged);
+  // Queues everything. If the pace asks for several launches, it waits for all but the last. A
+  // staged flight copies through page-locked memory, as far as that goes.
+  Refusal start(const Executable& executable, Pace& pace, bool is_staged);
+  bool was_cancelled() const { return was_cancelled_; }
   // Waits for the results, and leaves on the device what has a version.
   Refusal land();
 
@@ -33,7 +38,10 @@ class Flight {
   void bind_fixed_inputs();
   void bind_other_inputs();
   void bind_outputs();
-  void enqueue_kernel(const Executable& executable);
+  void enqueue_kernel(const Executable& executable, Pace& pace);
+  // Gives the rows that it covers, which are whole work-groups.
+  int enqueue_launch(const Executable& executable, RowSpan rows);
+  void wait_for_kernel();
   void read_outputs();
 
   Lease send(Bytes bytes, Version version);
@@ -44,6 +52,7 @@ class Flight {
 
   Device& device_;
   Channel& channel_;
+  const Work& work_;
   const Kernel& kernel_;
   HostChunk chunk_;
   std::span<Lease> fixed_;
@@ -56,6 +65,8 @@ class Flight {
   std::vector<std::pair<Bytes, std::byte*>> staged_outputs_;
   std::span<std::byte> staging_;
   Owned<cl_event> kernel_end_;
+  int launches_ = 0;
+  bool was_cancelled_ = false;
   bool has_landed_ = false;
   Refusal refusal_;
 };

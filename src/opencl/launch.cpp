@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <chrono>
 #include <deque>
 
 #include "opencl/flight.hpp"
@@ -12,17 +11,8 @@ namespace {
 
 // A device that gets copies takes chunks of this size, so that one chunk's copies can overlap
 // another's kernel, and so that all kernels find a resident column in the same pieces. So does
-// any GPU, because a step that iterates can cost thousands of times what is counted for it below.
+// any GPU, because a step that iterates can cost thousands of times what the pace counts for it.
 constexpr int chunk_rows = 1 << 18;
-
-// A system resets a GPU whose kernel runs for about two seconds. A slow GPU takes a tenth of that
-// for this many steps or cells of a range.
-constexpr double safe_operations = 1 << 28;
-constexpr double safe_seconds = 0.2;
-// Many kernels only probe their ranges, and must soon be let off.
-constexpr double pace_growth = 16;
-// A GPU runs these side by side, so fewer would take no less time.
-constexpr int least_paced_rows = 256;
 
 int power_of_two_within(int count) {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(count)));
@@ -34,23 +24,17 @@ class Run {
       : device_(device),
         executable_(executable),
         work_(work),
-        row_operations_(operations_of_a_row(work)),
-        pace_(device.paces.use(executable.recipe.hash,
-                               [](const auto& kept) {
-                                 return kept ? kept : std::make_shared<double>(safe_operations);
-                               })),
+        pace_(device, executable, work),
         fixed_(work.kernel.arrays.size()) {}
 
   bool met_fault() const { return met_fault_; }
 
   Refusal run() {
-    const plan::StageArguments& arguments = work_.arguments;
-    for (int first = 0; first < arguments.rows;) {
-      if (arguments.cancelled != nullptr && *arguments.cancelled) return {"it was cancelled"};
-      const int fitting = rows_that_fit(first);
-      if (fitting == 0) return {"its ranges are too large for the device's memory"};
-      const RowSpan rows = {first, rows_in_time(fitting)};
-      if (Refusal refusal = rows.count < fitting ? fly_timed(rows) : fly(rows)) return refusal;
+    for (int first = 0; first < work_.arguments.rows;) {
+      if (Refusal refusal = check_cancelled(work_)) return refusal;
+      const RowSpan rows = {first, rows_that_fit(first)};
+      if (rows.count == 0) return {"its ranges are too large for the device's memory"};
+      if (Refusal refusal = fly(rows)) return refusal;
       first += rows.count;
     }
     return land_all_but(0);
@@ -73,37 +57,19 @@ class Run {
     return count;
   }
 
-  int rows_in_time(int count) const {
-    const double allowed = std::max<double>(*pace_ / row_operations_, least_paced_rows);
-    if (!device_.facts.info.is_gpu || allowed >= count) return count;
-    return power_of_two_within(static_cast<int>(allowed));
-  }
-
   Refusal fly(RowSpan rows) {
     const bool overlaps = !device_.facts.shares_host_memory && rows.count < work_.arguments.rows;
     const std::size_t channels = overlaps ? device_.channels.size() : 1;
     if (Refusal refusal = land_all_but(channels - 1)) return refusal;
     Channel& channel = device_.channels.at(started_++ % channels);
     Flight& flight = flights_.emplace_back(device_, channel, work_, rows, fixed_);
-    return noted(flight.start(executable_, overlaps));
-  }
-
-  // The kernel's pace follows the time that it takes.
-  Refusal fly_timed(RowSpan rows) {
-    using Clock = std::chrono::steady_clock;
-    const Clock::time_point start = Clock::now();
-    if (Refusal refusal = fly(rows)) return refusal;
-    if (Refusal refusal = land_all_but(0)) return refusal;
-    const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
-    const double growth = safe_seconds / std::max(seconds, safe_seconds / pace_growth);
-    *pace_ = std::max(safe_operations, rows.count * row_operations_ * growth);
-    return {};
+    Refusal refusal = flight.start(executable_, pace_, overlaps);
+    return flight.was_cancelled() ? refusal : noted(refusal);
   }
 
   Refusal land_all_but(std::size_t count) {
     for (; flights_.size() > count; flights_.pop_front()) {
       if (Refusal refusal = noted(flights_.front().land())) return refusal;
-      ++device_.launches;
     }
     return {};
   }
@@ -116,8 +82,7 @@ class Run {
   Device& device_;
   const Executable& executable_;
   const Work& work_;
-  double row_operations_;
-  std::shared_ptr<double> pace_;
+  Pace pace_;
   std::vector<Lease> fixed_;
   std::deque<Flight> flights_;
   std::size_t started_ = 0;

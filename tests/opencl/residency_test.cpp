@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <numeric>
+#include <thread>
 
 #include "mock/mock.hpp"
 #include "support/calculation.hpp"
@@ -215,6 +217,37 @@ TEST_F(Chunks, KeepALongLaunchFromTheWatchdog) {
   for (const int row : {0, 1023, 1024, 1399}) {
     EXPECT_EQ(trial.result(0, row).number, 0.5 * height * (height - 1) + 2.0 * row);
   }
+}
+
+TEST_F(Chunks, StayResidentHoweverTheirLaunchesArePaced) {
+  constexpr int count = 1400;
+  constexpr int height = 200'000;
+  FixedRange trial(count, height);
+  trial.arguments.columns[0].version = {1};
+  trial.arguments.windows[0].version = {2};
+  ASSERT_FALSE(trial.run(runtime_));
+  ASSERT_EQ(runtime_.counters().kernel_launches, 2U);
+  // A range so low needs just one launch.
+  FixedRange low(count, 2);
+  low.arguments.columns[0].version = {1};
+  EXPECT_NEAR(uploaded_by([&] { EXPECT_FALSE(low.run(runtime_)); }), 0, slack);
+  EXPECT_EQ(runtime_.counters().kernel_launches, 3U);
+  EXPECT_EQ(low.result(0, count - 1).number, 1 + 2.0 * (count - 1));
+}
+
+TEST_F(Chunks, AreCancelledBetweenTheirLaunches) {
+  // Left alone, this one chunk would add up 40 billion cells.
+  FixedRange trial(200'000, 200'000);
+  std::atomic<bool> cancelled = false;
+  trial.arguments.cancelled = &cancelled;
+  const std::jthread canceller([&](const std::stop_token& stop) {
+    constexpr std::uint64_t range_bytes = 200'000 * sizeof(double);
+    while (runtime_.counters().uploaded_bytes < range_bytes && !stop.stop_requested()) {
+      std::this_thread::yield();
+    }
+    cancelled = true;
+  });
+  EXPECT_EQ(trial.run(runtime_).reason, "it was cancelled");
 }
 
 TEST_F(Chunks, AreBoundedOnAGpuThatNeedsNoCopies) {
