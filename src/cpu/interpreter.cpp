@@ -54,7 +54,7 @@ std::optional<Area> run(const Program& program, const plan::StageArguments& argu
   const auto work = [&](Machine& machine) {
     for (std::int64_t first = next.fetch_add(morsel); first < rows;
          first = next.fetch_add(morsel)) {
-      if (arguments.cancelled != nullptr && *arguments.cancelled) return;
+      if (arguments.is_cancelled()) return;
       machine.run(static_cast<int>(first),
                   static_cast<int>(std::min<std::int64_t>(morsel, rows - first)));
       if (!machine.needed()) continue;

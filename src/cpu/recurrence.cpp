@@ -80,7 +80,7 @@ std::optional<Area> run_recurrence(const Program& program, const plan::StageArgu
 
   std::optional<TightLoop> quick = TightLoop::make(program, arguments, feedback, texts.env());
   for (int first = seeded; first < arguments.rows && !careful.needed(); first += block_rows) {
-    if (arguments.cancelled != nullptr && *arguments.cancelled) break;
+    if (arguments.is_cancelled()) break;
     const int rows = std::min(block_rows, arguments.rows - first);
     if (!quick || !quick->run(first, rows)) careful.run(first, first + rows);
   }

@@ -102,7 +102,7 @@ bool fill(TextMemo& memo, const Program& program, plan::StageArguments arguments
     arguments.outputs.push_back({values.numbers.get(), values.tags.get()});
   }
   run(Program(part, *program.registry), arguments, context);
-  if (arguments.cancelled != nullptr && *arguments.cancelled) return false;
+  if (arguments.is_cancelled()) return false;
   for (const int step : wanted) {
     memo.values[step].seen = program.sweeps->tags_in(memo.values[step].tags.get(), entries);
   }

@@ -58,7 +58,7 @@ std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 }  // namespace
 
 Refusal check_cancelled(const Work& work) {
-  if (work.arguments.cancelled != nullptr && *work.arguments.cancelled) return {"it was cancelled"};
+  if (work.arguments.is_cancelled()) return {"it was cancelled"};
   return {};
 }
 

@@ -99,6 +99,8 @@ struct StageArguments {
   TextSpace* texts = nullptr;
   // If set, the back end may stop early once it is true.
   const std::atomic<bool>* cancelled = nullptr;
+
+  bool is_cancelled() const { return cancelled != nullptr && *cancelled; }
 };
 
 }  // namespace filldown::plan
