@@ -1,4 +1,4 @@
-// The host's side of one launch: the memory behind each array of a kernel, for some of the rows.
+// The host's side of one chunk: the memory behind each array of a kernel, for some of the rows.
 #pragma once
 
 #include <cstddef>
