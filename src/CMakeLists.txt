@@ -73,7 +73,7 @@ endif()
 
 set(folders base text functions syntax eval index order plan cpu opencl engine columns c_api)
 if(FILLDOWN_BUILD_WORKBOOK OR FILLDOWN_BUILD_PROGRAMS)
-  list(APPEND folders workbook formats)
+  list(APPEND folders workbook formats analysis)
 endif()
 if(FILLDOWN_BUILD_PROGRAMS)
   list(APPEND folders cli)

@@ -24,9 +24,9 @@ namespace filldown {
 /// Makes each cell of a target uncertain, by entering a formula, with or without its `=`, or one of
 /// these, whose arguments may be formulas:
 ///
-///     normal(mean, deviation)        triangular(least, likeliest, most)    uniform(least, most)
-///     lognormal(mean, deviation)     pert(least, likeliest, most)          discrete(values,
-///     weights)
+///     normal(mean, deviation)       triangular(least, likeliest, most)
+///     lognormal(mean, deviation)    pert(least, likeliest, most)
+///     uniform(least, most)          discrete(values, weights)
 ///
 /// Those of `lognormal` describe the logarithm, as in LOGNORM.INV. Those of `discrete` are arrays
 /// such as `{1,2,3}` or ranges of constants, and with no weights all values are equally likely.
@@ -65,6 +65,7 @@ struct SimulationOptions {
   std::uint64_t seed = 0;
   /// From 0 to 100, and at most 101 of them.
   std::vector<double> percentiles = {1, 5, 25, 50, 75, 95, 99};
+  /// At most 1,000 for each output.
   std::vector<Threshold> thresholds = {};
 };
 

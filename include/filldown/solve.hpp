@@ -43,14 +43,14 @@ struct Solution {
   enum class Status : std::uint8_t {
     solved,
     out_of_reach,  ///< The target stays on one side of the goal, wherever it is a number.
-    jumps,         ///< It passes the goal in a step, or at a pole.
+    jumps,         ///< It passes the goal in a step, at a pole or among errors.
     flat,          ///< It is the same number for every value that was tried.
     no_number,     ///< It is an error or text for every value that was tried.
   };
 
   Status status = Status::solved;
-  /// Of the changing cell and of the target. If it is not solved, they are the nearest miss, or
-  /// with `no_number` the start and NaN.
+  /// Of the changing cell and of the target. If it is not solved, they are the nearest miss, one
+  /// side of the jump, or with `no_number` the start and NaN.
   double value = 0;
   double reached = 0;
 };

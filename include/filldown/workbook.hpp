@@ -94,6 +94,37 @@ struct Check {
   std::uint64_t unsaved_cells = 0;
 };
 
+/// What some cells are calculated from. It may say too much, but never too little. A plain value.
+struct Sources {
+  /// The cells themselves, and all that their formulas name, directly or not. They may overlap.
+  std::vector<Area> areas;
+  /// The formulas among them that draw random numbers, and those that cannot be calculated.
+  std::vector<Area> random = {};
+  std::vector<Warning> uncalculable = {};
+  /// Those of the cells themselves whose formulas name their own cell.
+  std::vector<Cell> self_reading = {};
+};
+
+/// The cells that are likely to matter to the user of a model. A plain value.
+struct Outline {
+  struct Item {
+    /// Empty for a named constant.
+    Area area;
+    /// Its defined name, and the text beside or above it. Either may be empty.
+    std::string name = {};
+    std::string label = {};
+  };
+
+  // In each list, items with names come first, and then by sheet, row and column.
+
+  /// Constants that formulas read: those with names, and numbers.
+  std::vector<Item> inputs;
+  /// Formulas that draw random numbers.
+  std::vector<Item> random;
+  /// Formulas that have names, or that nothing reads.
+  std::vector<Item> outputs;
+};
+
 /// What an edit names: some cells, or a named constant. A plain value.
 struct Target {
   /// Empty for a named constant. Its `sheet` is then one whose formulas see the name.
@@ -194,6 +225,15 @@ class FILLDOWN_API Workbook {
   /// limits unless `recalculation` changes its own.
   Report recalculate(Engine& engine, const Recalculation& recalculation = {},
                      const Progress& progress = {}, std::int32_t threads = 0);
+
+  /// As `recalculate`, for just what these areas need. Other formulas may then hold old values,
+  /// until the next `recalculate`. The report lists no groups.
+  Report recalculate_only(Engine& engine, std::span<const Area> areas,
+                          const Recalculation& recalculation = {}, const Progress& progress = {});
+
+  /// These two calculate nothing.
+  Sources sources(Engine& engine, std::span<const Area> areas);
+  Outline outline(Engine& engine);
 
   /// A model of the workbook as it is now, which later edits do not change: see model.hpp. Each
   /// cell of the areas, row by row, is an input or an output. An input may hold a formula, which

@@ -3,7 +3,7 @@
 include(CMakePackageConfigHelpers)
 
 set(libraries filldown)
-set(other_headers PATTERN workbook.hpp EXCLUDE PATTERN model.hpp EXCLUDE)
+set(other_headers REGEX "/(workbook|model|analysis|simulation|solve)[.]hpp$" EXCLUDE)
 if(TARGET filldown_workbook)
   list(APPEND libraries filldown_workbook)
   set(other_headers "")

@@ -1,9 +1,6 @@
 // Edits as a user types them. All of an edit is checked before any of it is made.
 
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <cmath>
 
 #include "workbook/calculator.hpp"
 #include "workbook/contents.hpp"
@@ -19,24 +16,6 @@ namespace workbook {
 namespace {
 
 constexpr std::int64_t most_entered_cells = max_rows;
-
-/// A value as a formula writes it.
-std::string literal_of(const CellValue& value) {
-  if (const auto* number = std::get_if<double>(&value)) {
-    std::array<char, 32> digits = {};
-    std::to_chars(digits.data(), digits.data() + digits.size() - 1, *number + 0.0,
-                  std::abs(*number) >= 1 && std::abs(*number) < 1e15 ? std::chars_format::fixed
-                                                                     : std::chars_format::general);
-    return digits.data();
-  }
-  if (const auto* boolean = std::get_if<bool>(&value)) return *boolean ? "TRUE" : "FALSE";
-  if (const auto* error = std::get_if<Error>(&value)) return std::string(to_string(*error));
-  const auto* text = std::get_if<std::string>(&value);
-  if (!text) return {};
-  std::string quoted = "\"";
-  for (const char c : *text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
 
 /// Blank unless the token is a constant.
 CellValue constant_in(const Token& token) {

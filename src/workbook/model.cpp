@@ -34,6 +34,7 @@ std::vector<Cell> sort_by_row(const std::vector<Cell>& cells) {
 }  // namespace
 
 Model::Model() : contents_(std::make_unique<Contents>()) {}
+Model::Model(std::unique_ptr<Contents> contents) : contents_(std::move(contents)) {}
 Model::Model(Model&&) noexcept = default;
 Model& Model::operator=(Model&&) noexcept = default;
 Model::~Model() = default;

@@ -90,6 +90,7 @@ class NumberFormats;
 class Model {
  public:
   Model();
+  explicit Model(std::unique_ptr<Contents> contents);
   Model(Model&&) noexcept;
   Model& operator=(Model&&) noexcept;
   ~Model();

@@ -1,6 +1,9 @@
 #include "workbook/typed_formula.hpp"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -189,6 +192,23 @@ Expected<Tokens> check_typed_formula(const Contents& contents, std::string_view 
   if (contents.dialect.open_formula) return tokens;
   if (auto problem = check_for_excel(formula, *tokens)) return *problem;
   return tokens;
+}
+
+std::string literal_of(const CellValue& value) {
+  if (const auto* number = std::get_if<double>(&value)) {
+    std::array<char, 32> digits = {};
+    std::to_chars(digits.data(), digits.data() + digits.size() - 1, *number + 0.0,
+                  std::abs(*number) >= 1 && std::abs(*number) < 1e15 ? std::chars_format::fixed
+                                                                     : std::chars_format::general);
+    return digits.data();
+  }
+  if (const auto* boolean = std::get_if<bool>(&value)) return *boolean ? "TRUE" : "FALSE";
+  if (const auto* error = std::get_if<Error>(&value)) return std::string(to_string(*error));
+  const auto* text = std::get_if<std::string>(&value);
+  if (!text) return {};
+  std::string quoted = "\"";
+  for (const char c : *text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
 }
 
 bool is_constant(const Tokens& tokens) {

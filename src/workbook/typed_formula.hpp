@@ -17,6 +17,9 @@ std::string with_plain_minus(std::string_view formula);
 /// a macro or the host's own, and passes.
 Expected<Tokens> check_typed_formula(const Contents& contents, std::string_view formula, Cell cell);
 
+/// A value as a formula writes it.
+std::string literal_of(const CellValue& value);
+
 /// Whether a formula names no cell and no name, as `-5%`, `1/12` and `{1,2}` do.
 bool is_constant(const Tokens& tokens);
 

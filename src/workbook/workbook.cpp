@@ -123,6 +123,25 @@ Report Workbook::recalculate(Engine& engine, const Recalculation& recalculation,
   return report;
 }
 
+Report Workbook::recalculate_only(Engine& engine, std::span<const Area> areas,
+                                  const Recalculation& recalculation, const Progress& progress) {
+  Snapshot start = calculator_of(*state_).snapshot(recalculation);
+  static_cast<void>(start.open_inputs(engine, {}));
+  // What INDIRECT or OFFSET needs is known only by running, and a cycle must start afresh then.
+  for (std::vector<Area> wanted(areas.begin(), areas.end());;) {
+    std::unique_ptr<Contents> contents = copy_of(*start.contents);
+    Calculator calculator(*contents, engine, start, wanted);
+    Report report = calculator.recalculate(engine, start.recalculation, progress);
+    const std::vector<Area> missed = calculator.take_missed();
+    wanted.insert(wanted.end(), missed.begin(), missed.end());
+    if (!missed.empty()) continue;
+    warn_of_pivot_tables(engine, *contents, calculator, report);
+    state_->calculator.reset();
+    state_->model = Model(std::move(contents));
+    return report;
+  }
+}
+
 std::vector<GroupExplanation> Workbook::explain(Engine& engine) {
   const LentCells cells(state_->model.contents());
   std::vector<GroupExplanation> explanations;

@@ -22,7 +22,7 @@ CORE = [
     "src/opencl",
     "src/engine",
 ]
-HOST = ["include", "src/workbook", "src/formats"]
+HOST = ["include", "src/workbook", "src/formats", "src/analysis"]
 CLI = ["include", "src/cli"]
 COLUMNS = ["include", "src/columns"]
 C_API = ["include", "src/c_api"]

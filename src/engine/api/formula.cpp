@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "filldown/dependencies.hpp"
 #include "functions/registry.hpp"
 #include "plan/ir/shape.hpp"
 #include "plan/lower/ast_facts.hpp"
@@ -112,5 +113,17 @@ Repeatability Formula::repeatability() const {
   }
   return worst;
 }
+
+bool draws_random_numbers(const Formula& formula) {
+  const syntax::Ast& ast = FormulaAccess::of(formula).ast;
+  return std::ranges::any_of(ast.nodes, [&](const syntax::Node& node) {
+    return repeatability_of(ast, node) == Repeatability::none &&
+           node.function->id != BodyId::cell_information &&
+           std::ranges::count(node.function->parameters, functions::Kind::clock,
+                              &functions::Parameter::kind) == 0;
+  });
+}
+
+bool finds_cells(const Formula& formula) { return FormulaAccess::of(formula).is_dynamic; }
 
 }  // namespace filldown
