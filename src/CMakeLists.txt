@@ -71,7 +71,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
       -mprefer-vector-width=512)
 endif()
 
-set(folders base text functions syntax eval index order plan cpu opencl engine columns c_api)
+set(folders base text functions syntax eval index order plan cpu opencl engine model columns c_api)
 if(FILLDOWN_BUILD_WORKBOOK OR FILLDOWN_BUILD_PROGRAMS)
   list(APPEND folders workbook formats analysis)
 endif()

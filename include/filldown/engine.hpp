@@ -23,6 +23,8 @@ namespace filldown {
 
 struct UserFunction;
 struct Defined;
+struct ModelOptions;
+class CompiledModel;
 
 struct CompileOptions {
   Dialect dialect = {};
@@ -398,6 +400,13 @@ class FILLDOWN_API Engine {
   /// Nothing is borrowed past the call. An outcome's back end is `opencl` if the kernel for that
   /// group is ready.
   [[nodiscard]] Job precompile(std::span<const Group> groups, const Cells& cells);
+
+  /// A batch as a function of some cells, to run for many scenarios: see model.hpp. The groups are
+  /// copied, and `cells` is borrowed, unchanged, for the model's life. Each cell of the areas, row
+  /// by row, is an input or an output. An input may be a cell of a group.
+  Expected<CompiledModel> compile_model(std::span<const Group> groups, const Cells& cells,
+                                        std::span<const Area> inputs, std::span<const Area> outputs,
+                                        const ModelOptions& options);
 
   /// Calculates nothing, and starts no driver.
   Explanation explain(const Group& group, const Cells& cells);

@@ -9,6 +9,7 @@
 #include "filldown/dialect.hpp"        // IWYU pragma: export
 #include "filldown/engine.hpp"         // IWYU pragma: export
 #include "filldown/limits.hpp"         // IWYU pragma: export
+#include "filldown/model.hpp"          // IWYU pragma: export
 #include "filldown/tokens.hpp"         // IWYU pragma: export
 #include "filldown/user_function.hpp"  // IWYU pragma: export
 #include "filldown/value.hpp"          // IWYU pragma: export

@@ -1,6 +1,5 @@
-// One workbook, calculated for many sets of inputs: see `Workbook::compile`.
-//
-// Link with `filldown::workbook`.
+// Formulas, calculated for many sets of inputs: see `Engine::compile_model` and
+// `Workbook::compile`.
 #pragma once
 
 #include <cstddef>
@@ -8,9 +7,11 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
-#include "filldown/workbook.hpp"
+#include "filldown/engine.hpp"
+#include "filldown/warning.hpp"
 
 namespace filldown {
 
@@ -28,10 +29,14 @@ struct RunOptions {
   std::uint64_t seed = 0;
   /// The texts of the inputs. Borrowed for the call.
   const TextTable* texts = nullptr;
-  /// The caller's included. 0 means one for each core.
+  /// The most of the engine's threads, the caller's included. 0 means all.
   std::int32_t threads = 0;
-  /// If set, the run starts no threads: see `EngineOptions::executor`.
-  std::function<void(std::function<void()> task)> executor = nullptr;
+};
+
+/// Cells for whose sake scenarios cannot be calculated side by side.
+struct Obstacle {
+  Area area;
+  std::string reason;
 };
 
 /// How a run went. A plain value.
@@ -40,7 +45,7 @@ struct RunOutcome {
   struct Scenarios {
     std::uint64_t opencl = 0;
     std::uint64_t cpu = 0;
-    /// Those for which a copy of the workbook was set, recalculated and read.
+    /// Those that took the slow way: the inputs were set, and the formulas recalculated.
     std::uint64_t recalculated = 0;
   };
 
@@ -52,12 +57,57 @@ struct RunOutcome {
   std::vector<Warning> warnings;
   /// For `Results::text`. Never null.
   std::shared_ptr<const TextTable> texts;
+  /// Each cell that forced scenarios to take the slow way.
+  std::vector<Obstacle> obstacles = {};
+  /// Why scenarios that were meant for a device ran on the CPU. Empty if none did.
+  std::string fallback_reason = {};
 };
 
-/// Immutable, cheap to copy, and safe across threads. It owns a copy of the workbook, and borrows
-/// its engine for life.
+/// The slow way, for a host that calculates more than its groups say. For one thread at a time.
+class FILLDOWN_API Recalculator {
+ public:
+  /// It lasts until the next call.
+  struct Result {
+    std::span<const Value> outputs;
+    const TextTable* texts = nullptr;
+    /// False if an output reads an iteration that did not converge.
+    bool is_settled = true;
+    std::span<const Warning> warnings = {};
+  };
+
+  virtual ~Recalculator() = default;
+
+  virtual Result recalculate(std::span<const Value> inputs, const TextTable* texts,
+                             std::uint64_t seed, std::uint64_t number) = 0;
+};
+
+struct ModelOptions {
+  /// A run sets its seed and number.
+  Recalculation recalculation = {};
+  /// Makes the slow way for one thread, and lives as long as the model. If it is not set, the slow
+  /// way is to calculate the groups as a batch.
+  std::function<std::unique_ptr<Recalculator>()> recalculator = nullptr;
+  /// If there are any, every scenario takes the slow way.
+  std::vector<Obstacle> obstacles = {};
+  /// Every run starts with these.
+  std::vector<Warning> warnings = {};
+};
+
+/// How a model would be run. The texts are for people, and their wording may change.
+struct ModelExplanation {
+  std::string plan = {};
+  /// The OpenCL C of its kernel. Empty if it has none.
+  std::string source = {};
+  /// If there are any, every scenario takes the slow way.
+  std::vector<Obstacle> obstacles;
+  /// The cells that are calculated a scenario at a time, between the steps of the others. The reason
+  /// is the formula.
+  std::vector<Obstacle> host_cells = {};
+};
+
+/// Immutable, cheap to copy, and safe across threads. It borrows its engine for life.
 ///
-/// Scenario k has the bits of these steps: take the workbook as it was compiled, set the inputs,
+/// Scenario k has the bits of these steps: take the cells as they were compiled, set the inputs,
 /// recalculate with the run's seed and with `Recalculation::number` k, and read the outputs.
 class FILLDOWN_API CompiledModel {
  public:
@@ -70,10 +120,13 @@ class FILLDOWN_API CompiledModel {
   Expected<RunOutcome> run(std::span<const InputColumn> inputs, std::span<Results> results,
                            const RunOptions& options) const;
 
+  /// Calculates nothing, and starts no driver.
+  ModelExplanation explain() const;
+
   struct State;  // Opaque.
 
  private:
-  friend class Workbook;
+  friend class Engine;
   explicit CompiledModel(std::shared_ptr<State> state);
 
   std::shared_ptr<State> state_;

@@ -18,10 +18,9 @@
 #include "filldown/engine.hpp"
 #include "filldown/limits.hpp"
 #include "filldown/value.hpp"
+#include "filldown/warning.hpp"
 
 namespace filldown {
-
-class CompiledModel;
 
 /// What a cell holds, with its own copy of any text. `std::monostate` is a blank.
 using CellValue = std::variant<std::monostate, double, bool, std::string, Error>;
@@ -34,22 +33,6 @@ struct GroupReport {
   Outcome outcome;
   /// Groups that ran as one batch share its time, in proportion to their cells.
   double milliseconds = 0;
-};
-
-/// Formulas that could not be calculated. With an empty area: something else that is not honoured
-/// or is out of date, such as a pivot table.
-struct Warning {
-  /// What their cells hold.
-  enum class Result : std::uint8_t {
-    saved_value,  ///< All that they read, directly or not, is as it was saved.
-    error,        ///< They have no saved value, or it may no longer be true.
-    last_step,  ///< That of an iteration that did not converge, or of a spill that did not settle.
-  };
-
-  Area area;
-  std::string formula;
-  std::string reason;
-  Result result = Result::saved_value;
 };
 
 /// What one recalculation did. A plain value.

@@ -48,6 +48,23 @@ LARGE_FN bool meets_criterion(Env env, Value x, int relation, Value operand) {
   return satisfies(env, x, relation, operand);
 }
 
+// 1 or 0, for a sum that is unrolled.
+FN double criterion_met(Env env, Value x, double relation, Value operand) {
+  return meets_criterion(env, x, (int)relation, operand) ? 1 : 0;
+}
+
+// The same where both values are numbers, and so the relation is at most AT_LEAST.
+FN double number_met(double x, double relation, double operand) {
+  const bool at_most = relation == (double)AT_MOST;
+  const bool at_least = relation == (double)AT_LEAST;
+  const bool differs = relation == (double)NOT_EQUAL_TO;
+  return (((x == operand) & ((relation == (double)EQUAL_TO) | at_most | at_least)) |
+          ((x < operand) & ((relation == (double)LESS_THAN) | at_most | differs)) |
+          ((x > operand) & ((relation == (double)GREATER_THAN) | at_least | differs)))
+             ? 1
+             : 0;
+}
+
 FN double count_if(Env env, Range range, double relation, Value operand) {
   i64 count = 0;
   if (meets_criterion(env, tagged(0, BLANK), (int)relation, operand)) {

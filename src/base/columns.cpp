@@ -11,17 +11,6 @@ namespace {
 constexpr int most_flat_rows = 8;
 constexpr int least_flat_columns = 64;
 
-// The rows of a chunk that lie in [first, end).
-Chunk clipped(Chunk chunk, int first, int end) {
-  const int skipped = std::max(0, first - chunk.first_row);
-  chunk.rows = std::min(chunk.rows, end - chunk.first_row) - skipped;
-  if (chunk.rows <= 0) return {};
-  chunk.first_row += skipped;
-  chunk.numbers += skipped;
-  if (chunk.tags != nullptr) chunk.tags += skipped;
-  return chunk;
-}
-
 void copy_chunk(const Chunk& chunk, double* numbers, Tag* tags) {
   std::copy_n(chunk.numbers, chunk.rows, numbers);
   if (chunk.tags != nullptr) {
@@ -57,6 +46,16 @@ void add_chunk(VersionDigest& digest, const Chunk& chunk, int top) {
 }
 
 }  // namespace
+
+Chunk clipped(Chunk chunk, int first, int end) {
+  const int skipped = std::max(0, first - chunk.first_row);
+  chunk.rows = std::min(chunk.rows, end - chunk.first_row) - skipped;
+  if (chunk.rows <= 0) return {};
+  chunk.first_row += skipped;
+  chunk.numbers += skipped;
+  if (chunk.tags != nullptr) chunk.tags += skipped;
+  return chunk;
+}
 
 HeldColumn read_column(const Cells& cells, Cell top, int rows, BufferPool& pool) {
   const int end = top.row + rows;

@@ -42,6 +42,9 @@ inline Value read_cell(const Cells& cells, Cell cell) {
   return value.tag == Tag::blank ? Value{} : value;
 }
 
+// The rows of a chunk that lie in [first, end).
+Chunk clipped(Chunk chunk, int first, int end);
+
 // Up to `rows` rows from `top` down: fewer where the data ends. Borrowed if one chunk holds them.
 // Tags are null if the chunks have none.
 HeldColumn read_column(const Cells& cells, Cell top, int rows, BufferPool& pool);

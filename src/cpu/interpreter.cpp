@@ -30,21 +30,20 @@ bool outgrows_caches(const plan::StageArguments& arguments) {
 std::optional<Area> run(const Program& program, const plan::StageArguments& arguments,
                         const Context& context) {
   const int rows = arguments.rows;
+  const int block = program.rows_of_block;
   const std::vector<TextMemo> memos = make_text_memos(program, arguments, context);
   const Tactics tactics = {memos, outgrows_caches(arguments)};
   Machine own(program, arguments, context, tactics);
 
   // The time of the first rows tells how to share out the others.
-  const int trial = std::min(rows, program.has_slow_rows ? trial_slow_rows : block_rows);
+  const int trial = std::min(rows, program.has_slow_rows ? trial_slow_rows : block);
   const Clock::time_point start = trial < rows ? Clock::now() : Clock::time_point();
   own.run(0, trial);
   if (trial == rows || own.needed()) return own.needed();
   const auto per_row = std::chrono::duration<double>(Clock::now() - start) / trial;
 
   int morsel = static_cast<int>(std::clamp(morsel_time / per_row, 1.0, 64.0 * block_rows));
-  if (!program.has_slow_rows || morsel > block_rows) {
-    morsel = (morsel / block_rows + 1) * block_rows;
-  }
+  if (!program.has_slow_rows || morsel > block) morsel = (morsel / block + 1) * block;
   const double shares = per_row * (rows - trial) / worth_sharing;
 
   std::atomic<std::int64_t> next = trial;
@@ -63,7 +62,8 @@ std::optional<Area> run(const Program& program, const plan::StageArguments& argu
       next = rows;
     }
   };
-  context.threads.together(static_cast<int>(std::min(shares + 1, 1024.0)), [&] {
+  const double most_threads = context.most_threads > 0 ? context.most_threads : 1024;
+  context.threads.together(static_cast<int>(std::min(shares + 1, most_threads)), [&] {
     if (own_is_free.exchange(false)) return work(own);
     Machine machine(program, arguments, context, tactics);
     work(machine);

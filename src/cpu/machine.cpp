@@ -36,15 +36,18 @@ Machine::Machine(const Program& program, const plan::StageArguments& arguments,
       context_(context),
       streams_(tactics.streams),
       texts_(*arguments.texts, program.stage->dialect),
-      capacity_(std::min(block_rows, (arguments.rows + 63) / 64 * 64)),
+      capacity_(std::min(program.rows_of_block, (arguments.rows + 63) / 64 * 64)),
       memory_(context.buffers.take<double>(program.buffer_count * buffer_doubles(capacity_))),
       registers_(steps_.size()),
-      windows_(arguments.windows.size()) {
+      windows_(arguments.windows.size()),
+      tables_(program.table_count) {
   for (const TextMemo& memo : tactics.memos) recalls_.push_back({&memo});
   for (int i = 0; i < std::ssize(steps_); ++i) {
     const plan::Step& step = steps_[i];
-    if (step.kind == StepKind::literal) registers_[i] = broadcast(i, step.literal);
-    if (step.kind == StepKind::uniform) registers_[i] = broadcast(i, arguments.uniforms[step.slot]);
+    const bool is_constant = step.kind == StepKind::literal || step.kind == StepKind::uniform;
+    if (is_constant && !program.placements[i].is_thin) {
+      registers_[i] = broadcast(room_for(i), constant(i));
+    }
     if (step.kind == StepKind::flat) registers_[i] = {{arguments.flats[step.slot].numbers.data()}};
   }
 }
@@ -52,7 +55,7 @@ Machine::Machine(const Program& program, const plan::StageArguments& arguments,
 void Machine::run(int first_row, int rows) {
   const int end = first_row + rows;
   for (first_ = first_row; first_ < end && !needed_; first_ += rows_) {
-    rows_ = std::min(block_rows, end - first_);
+    rows_ = std::min(program_.rows_of_block, end - first_);
     run_block();
   }
   if (streams_) sweeps_.end_streams();
@@ -96,11 +99,17 @@ void Machine::run_block() {
                            rows_);
         registers_[i] = {{room_for(i).numbers, all_of(Tag::number)}, TagSet::number, false};
         break;
+      case StepKind::table: registers_[i] = table(i); break;
+      case StepKind::delegated: registers_[i] = delegated(i); break;
+      case StepKind::carried: registers_[i] = start_carrying(i); break;
+      case StepKind::repeat:
+        if (repeat(i)) i = step.slot + static_cast<int>(step.operands.size()) - 1;
+        break;
       default: break;
     }
   }
   for (std::size_t i = 0; i < arguments_.outputs.size(); ++i) {
-    store(registers_[program_.stage->outputs[i]], arguments_.outputs[i]);
+    store(operand(program_.stage->outputs[i], 0), arguments_.outputs[i]);
   }
   texts_.clear();
 }
@@ -143,14 +152,22 @@ Room Machine::room_for(int step) const {
     const plan::OutputArgument& output = arguments_.outputs[placement.output];
     return {output.numbers + first_, output.tags + first_};
   }
-  double* numbers = memory_.get() + placement.buffer * buffer_doubles(capacity_);
+  return buffer(placement.buffer);
+}
+
+Room Machine::buffer(int index) const {
+  double* numbers = memory_.get() + index * buffer_doubles(capacity_);
   return {numbers, reinterpret_cast<Tag*>(numbers + capacity_)};
 }
 
-Machine::Register Machine::broadcast(int step, Value value) {
-  double* numbers = room_for(step).numbers;
-  std::fill_n(numbers, capacity_, value.number);
-  return {{numbers, all_of(value.tag)}, only(value.tag)};
+const Value& Machine::constant(int step) const {
+  const plan::Step& fixed = steps_[step];
+  return fixed.kind == StepKind::literal ? fixed.literal : arguments_.uniforms[fixed.slot];
+}
+
+Machine::Register Machine::broadcast(Room out, Value value) const {
+  sweeps_.fill(value.number, out.numbers, capacity_);
+  return {{out.numbers, all_of(value.tag)}, only(value.tag)};
 }
 
 Machine::Register Machine::load(const plan::Step& step) const {
@@ -188,9 +205,11 @@ Machine::Register Machine::call(int step) {
   const Room out = room_for(step);
   TagSet seen = TagSet::none;
   lanes_.clear();
-  for (const int operand : operands) {
-    seen = seen | registers_[operand].tags;
-    lanes_.push_back(registers_[operand].lane);
+  // Each use of a thin constant has a spare buffer of its own, and all hold the same.
+  for (int i = 0; const int earlier : operands) {
+    const Register& value = operand(earlier, i++);
+    seen = seen | value.tags;
+    lanes_.push_back(value.lane);
   }
   if (function->identity_tags != TagSet::none && within(seen, function->identity_tags)) {
     return forward(registers_[operands[0]], out);
@@ -222,9 +241,9 @@ Machine::Register Machine::call(int step) {
 
 Machine::Register Machine::select(int step) {
   const std::vector<int>& operands = steps_[step].operands;
-  const Register& condition = registers_[operands[0]];
-  const Register& then = registers_[operands[1]];
-  const Register& otherwise = registers_[operands[2]];
+  const Register& condition = operand(operands[0], 0);
+  const Register& then = operand(operands[1], 1);
+  const Register& otherwise = operand(operands[2], 2);
   const Room out = room_for(step);
   const double* chosen = condition.lane.numbers;
   sweeps_.select_numbers(chosen, then.lane.numbers, otherwise.lane.numbers, out.numbers, rows_);
@@ -240,7 +259,7 @@ Machine::Register Machine::select(int step) {
 
 Machine::Register Machine::general(int step) {
   const std::vector<int>& operands = steps_[step].operands;
-  const functions::Lane* guard = operands.empty() ? nullptr : &registers_[operands[0]].lane;
+  const functions::Lane* guard = operands.empty() ? nullptr : &operand(operands[0], 0).lane;
   const Expression& expression = context_.expressions[steps_[step].slot];
   eval::Evaluator evaluator(*expression.ast, context_.cells, texts_, context_.buffers,
                             context_.recalculation);

@@ -44,12 +44,30 @@ class Machine {
     std::array<int, block_rows> entries = {};
   };
 
+  // The cells of a range, row after row of the block in each column.
+  struct Table {
+    std::vector<double> numbers;
+    std::vector<Tag> tags;
+    std::vector<kernel::Column> columns;
+    functions::Window window = {};
+  };
+
   void run_block();
   void prepare_recall(int column);
   bool recall(int step);
   void prefetch_share();
+  Room buffer(int index) const;
   Room room_for(int step) const;
-  Register broadcast(int step, Value value);
+  const Value& constant(int step) const;
+  Register broadcast(Room out, Value value) const;
+  // The value of a step. A thin constant gets the spare buffer of that index.
+  const Register& operand(int step, int index) {
+    if (program_.placements[step].is_thin) {
+      registers_[step] = broadcast(buffer(index), constant(step));
+      registers_[step].is_stable = false;
+    }
+    return registers_[step];
+  }
   Register load(const plan::Step& step) const;
   Register window(const plan::Step& step);
   Register call(int step);
@@ -58,6 +76,14 @@ class Machine {
   Register forward(const Register& value, Room out) const;
   Register with_tags(Room out) const;
   void store(const Register& value, const plan::OutputArgument& output);
+
+  // machine_models.cpp
+  Gathered gathered(int step) const;
+  Register table(int step);
+  Register delegated(int step);
+  Register start_carrying(int step);
+  // Whether any row takes another round.
+  bool repeat(int step);
 
   const Program& program_;
   const std::vector<plan::Step>& steps_;
@@ -73,6 +99,11 @@ class Machine {
   std::vector<Register> registers_;
   std::vector<functions::Window> windows_;
   std::vector<functions::Lane> lanes_;
+  std::vector<Table> tables_;
+  std::unique_ptr<Delegate> delegate_;
+  // Of the cycle in hand: how many it has had, and 1 for each row that has not settled.
+  int rounds_ = 0;
+  std::array<double, block_rows> active_;
   // The block in hand.
   int first_ = 0;
   int rows_ = 0;

@@ -1,17 +1,17 @@
 #include "cpu/program.hpp"
 
+#include <algorithm>
+
 namespace filldown::cpu {
 namespace {
 
 using plan::StepKind;
 
-const Sweeps& sweeps_for([[maybe_unused]] InstructionSet set) {
-#if defined(FILLDOWN_HAS_AVX_SWEEPS)
-  if (set == InstructionSet::avx512) return sweeps_avx512;
-  if (set == InstructionSet::avx2) return sweeps_avx2;
-#endif
-  return sweeps_baseline;
-}
+constexpr std::size_t most_spread_constants = 24;
+// About what the second-level cache holds. A block shrinks to stay within it, down to a size at
+// which the interpreter's own work would begin to count.
+constexpr int most_block_cells = 48 << 10;
+constexpr int least_block_rows = 64;
 
 // Filled once, for all blocks.
 bool is_fixed(const plan::Step& step) {
@@ -23,27 +23,96 @@ bool is_borrowed(const plan::Step& step) {
          step.kind == StepKind::flat;
 }
 
+// Whether it reads constants as they are.
+bool gathers(const plan::Step& step) {
+  return step.kind == StepKind::table || step.kind == StepKind::delegated;
+}
+
+// What a cycle reads from before it must last through all its rounds.
+std::vector<int> last_uses(const plan::Stage& stage) {
+  const int count = static_cast<int>(stage.steps.size());
+  std::vector<int> last_use(count);
+  for (int i = 0; i < count; ++i) {
+    const plan::Step& step = stage.steps[i];
+    last_use[i] = i;
+    for (const int operand : step.operands) last_use[operand] = i;
+    if (step.kind != StepKind::repeat) continue;
+    const int body = step.slot + static_cast<int>(step.operands.size());
+    std::fill(&last_use[step.slot], &last_use[body], i);
+    for (int inner = body; inner < i; ++inner) {
+      for (const int operand : stage.steps[inner].operands) {
+        if (operand < body) last_use[operand] = i;
+      }
+    }
+  }
+  for (const int output : stage.outputs) last_use[output] = count;
+  return last_use;
+}
+
+// All but the constants that are used most. Returns how many spare buffers a step may need.
+int mark_thin_constants(const plan::Stage& stage, std::span<Program::Placement> placements) {
+  std::vector<int> constants;
+  for (int i = 0; i < std::ssize(stage.steps); ++i) {
+    if (is_fixed(stage.steps[i])) constants.push_back(i);
+  }
+  if (constants.size() <= most_spread_constants) return 0;
+  std::vector<int> uses(stage.steps.size());
+  std::size_t spare = 1;
+  for (const plan::Step& step : stage.steps) {
+    if (gathers(step)) continue;
+    for (const int operand : step.operands) ++uses[operand];
+    spare = std::max(spare, step.operands.size());
+  }
+  std::ranges::nth_element(constants, constants.begin() + most_spread_constants, std::greater(),
+                           [&](int step) { return uses[step]; });
+  for (const int step : std::span(constants).subspan(most_spread_constants)) {
+    placements[step].is_thin = true;
+  }
+  return static_cast<int>(spare);
+}
+
+// Hands out numbers, the latest to come back first, for it is the likeliest to be in the cache.
+struct FreeList {
+  int& count;
+  std::vector<int> free = {};
+
+  int take() {
+    if (free.empty()) return count++;
+    const int latest = free.back();
+    free.pop_back();
+    return latest;
+  }
+};
+
 }  // namespace
+
+const Sweeps& sweeps_for([[maybe_unused]] InstructionSet set) {
+#if defined(FILLDOWN_HAS_AVX_SWEEPS)
+  if (set == InstructionSet::avx512) return sweeps_avx512;
+  if (set == InstructionSet::avx2) return sweeps_avx2;
+#endif
+  return sweeps_baseline;
+}
 
 Program::Program(const plan::Stage& steps, const functions::Registry& bodies)
     : stage(&steps),
       registry(&bodies),
       sweeps(&sweeps_for(bodies.instruction_set())),
-      placements(steps.steps.size()) {
-  const int count = static_cast<int>(steps.steps.size());
-  std::vector<int> last_use(count);
-  for (int i = 0; i < count; ++i) {
-    for (const int operand : steps.steps[i].operands) last_use[operand] = i;
-  }
+      placements(steps.steps.size()),
+      buffer_count(mark_thin_constants(steps, placements)) {
   for (int i = 0; const int output : steps.outputs) {
     const plan::Step& step = steps.steps[output];
     if (!is_fixed(step) && !is_borrowed(step)) placements[output].output = i;
-    last_use[output] = count;
     ++i;
   }
 
-  std::vector<int> free_buffers;
-  for (int i = 0; i < count; ++i) {
+  std::vector<int> last_use = last_uses(steps);
+  FreeList buffers = {buffer_count};
+  FreeList tables = {table_count};
+  const auto list_for = [&](int step) -> FreeList& {
+    return steps.steps[step].kind == StepKind::table ? tables : buffers;
+  };
+  for (int i = 0; i < std::ssize(steps.steps); ++i) {
     const plan::Step& step = steps.steps[i];
     Placement& placement = placements[i];
     has_slow_rows |= step.kind == StepKind::window || step.kind == StepKind::general;
@@ -51,19 +120,24 @@ Program::Program(const plan::Stage& steps, const functions::Registry& bodies)
     if (step.function != nullptr && step.function->narrow_body != BodyId::none) {
       placement.narrow = &bodies.body(step.function->narrow_body);
     }
-    if (is_borrowed(step)) continue;
-    if (is_fixed(step) || free_buffers.empty()) {
-      placement.buffer = buffer_count++;
-    } else {
-      placement.buffer = free_buffers.back();
-      free_buffers.pop_back();
-    }
+    if (is_borrowed(step) || placement.is_thin) continue;
+    placement.buffer = is_fixed(step) ? buffer_count++ : list_for(i).take();
+
     // Only now, so that no step writes over its own operand.
-    for (const int operand : step.operands) {
-      if (last_use[operand] != i || is_fixed(steps.steps[operand])) continue;
-      last_use[operand] = -1;
-      if (placements[operand].buffer >= 0) free_buffers.push_back(placements[operand].buffer);
+    const auto release = [&](int earlier) {
+      if (last_use[earlier] != i || is_fixed(steps.steps[earlier])) return;
+      last_use[earlier] = -1;
+      const int buffer = placements[earlier].buffer;
+      if (buffer >= 0) list_for(earlier).free.push_back(buffer);
+    };
+    for (int inner = step.kind == StepKind::repeat ? step.slot : i; inner <= i; ++inner) {
+      release(inner);
+      std::ranges::for_each(steps.steps[inner].operands, release);
     }
+  }
+  const auto in_scratch = buffer_count - std::ssize(steps.outputs);
+  while (rows_of_block > least_block_rows && in_scratch * rows_of_block > most_block_cells) {
+    rows_of_block /= 2;
   }
 }
 

@@ -4,6 +4,10 @@
 #include <bit>
 #include <cmath>
 
+namespace filldown::kernel {
+#include "math/random.cl"
+}
+
 namespace filldown::functions {
 
 // The build lists each family as FAMILY(name, baseline symbol, AVX2 symbol, AVX-512 symbol).
@@ -23,13 +27,6 @@ constexpr std::array families = {
 #include "families.inc"
 };
 #undef FAMILY
-
-// The finaliser of SplitMix64.
-std::uint64_t mix(std::uint64_t x) {
-  x = (x ^ (x >> 30)) * 0xbf58'476d'1ce4'e5b9;
-  x = (x ^ (x >> 27)) * 0x94d0'49bb'1331'11eb;
-  return x ^ (x >> 31);
-}
 
 }  // namespace
 
@@ -121,12 +118,8 @@ Error failure_code(double stored) {
 
 double random_stream(std::uint64_t seed, std::uint64_t recalculation, int sheet, int site,
                      std::uint64_t draw) {
-  std::uint64_t key = 0;
-  for (const std::uint64_t word : {seed, recalculation, static_cast<std::uint64_t>(sheet),
-                                   static_cast<std::uint64_t>(site), draw}) {
-    key = mix(key + word + 0x9e37'79b9'7f4a'7c15);
-  }
-  return static_cast<double>(key >> 11);
+  const std::uint64_t key = kernel::key_with(kernel::key_with(0, seed), recalculation);
+  return kernel::stream_of_key(key, sheet, site, draw);
 }
 
 }  // namespace filldown::functions

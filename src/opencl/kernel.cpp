@@ -56,7 +56,7 @@ std::string joined(std::span<const std::string> items) {
 }
 
 bool has_kernel_form(const Step& step) {
-  if (step.kind != StepKind::call) return step.kind != StepKind::general;
+  if (step.kind != StepKind::call) return step.kind < StepKind::general;
   return step.function->on_device && step.function->loop != nullptr;
 }
 
@@ -111,7 +111,7 @@ class Generator {
         return per_row(fmt::format("const Range {} = {};", self.text, window(step)));
       case StepKind::flat:
         return per_row(fmt::format("Flat {} = {};", self.text, array(Source::flat, step.slot)));
-      case StepKind::general: throw std::logic_error("a general step has no kernel form");
+      default: throw std::logic_error("the step has no kernel form");
     }
   }
 

@@ -34,8 +34,7 @@ void Sandbox::calculate(std::span<const Value> values, const TextTable* texts, s
     if (is_new) {
       copy_start();
     } else {
-      // A cycle starts from the values in its cells.
-      for (const Area& area : varying_) contents_->grid.copy(start_.contents->grid, area);
+      for (const Area& area : varying_) rewind(area);
     }
     for (std::size_t i = 0; i < values.size(); ++i) {
       const Cell cell = start_.inputs[i];

@@ -23,6 +23,9 @@ class Sandbox {
   void calculate(std::span<const Value> values, const TextTable* texts, std::uint64_t seed,
                  std::uint64_t number);
 
+  /// Gives cells their first values again, which a cycle starts from.
+  void rewind(const Area& area) { contents_->grid.copy(start_.contents->grid, area); }
+
   // Of the latest scenario.
 
   /// Only the outputs are up to date.
@@ -35,6 +38,10 @@ class Sandbox {
   bool has_unknown_outputs() const;
   /// The cells that INDIRECT or OFFSET found in it, and in no scenario before.
   std::span<const Area> newly_found() const { return std::span(wanted_).subspan(wanted_before_); }
+  /// They know which cells the outputs do not need, and so are out of date.
+  const Cells& cells() const { return calculator_->cells(); }
+  /// The formulas that the outputs need.
+  const Layout& layout() { return calculator_->layout(engine_); }
   /// How many cells follow the inputs or are volatile.
   std::int64_t varying_cells() const;
 

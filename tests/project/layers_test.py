@@ -21,6 +21,7 @@ CORE = [
     "src/cpu",
     "src/opencl",
     "src/engine",
+    "src/model",
 ]
 HOST = ["include", "src/workbook", "src/formats", "src/analysis"]
 CLI = ["include", "src/cli"]

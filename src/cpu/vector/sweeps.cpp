@@ -63,6 +63,10 @@ void select(const double* condition, const T* then, const T* otherwise, T* __res
   }
 }
 
+void fill(double x, double* out, int rows) {
+  for (int i = 0; i < rows; ++i) out[i] = x;
+}
+
 void count_from(double first, double* out, int rows) {
   for (int i = 0; i < rows; ++i) out[i] = first + i;
 }
@@ -113,10 +117,22 @@ bool are_plain(const double* numbers, int rows, bool are_results) {
   return odd == 0;
 }
 
+void carry(const double* next, double* __restrict carried, const double* active,
+           double* __restrict moved, double max_change, int rows) {
+  for (int i = 0; i < rows; ++i) {
+    const double before = carried[i];
+    const double candidate = next[i];
+    const double after = active[i] != 0 ? candidate : before;
+    const double mark = moved[i];
+    carried[i] = after;
+    moved[i] = (after == before) | (__builtin_fabs(after - before) < max_change) ? mark : 1.0;
+  }
+}
+
 }  // namespace
 
 const Sweeps FILLDOWN_SWEEPS = {tags_in,     decode_failures, pass_errors,  select<double>,
-                                select<Tag>, count_from,      memo_entries, stream,
-                                end_streams, are_plain};
+                                select<Tag>, fill, count_from,      memo_entries, stream,
+                                end_streams, are_plain, carry};
 
 }  // namespace filldown::cpu

@@ -25,6 +25,7 @@ struct Sweeps {
                          double* out, int rows);
   void (*select_tags)(const double* condition, const Tag* then, const Tag* otherwise, Tag* out,
                       int rows);
+  void (*fill)(double x, double* out, int rows);
   void (*count_from)(double first, double* out, int rows);
   // The entry of each text or blank in a memo of `size` ids. False if an id is not among them.
   bool (*memo_entries)(Source cells, int size, int* entries, int rows);
@@ -33,6 +34,10 @@ struct Sweeps {
   void (*end_streams)();
   // Whether all are finite and, for a cell's results, none is -0.
   bool (*are_plain)(const double* numbers, int rows, bool are_results);
+  // Ends a round for one cell of a cycle, whose values are all numbers. The rows that are active
+  // take the next value, and are marked as moved if it is not within `max_change` of the one before.
+  void (*carry)(const double* next, double* carried, const double* active, double* moved,
+                double max_change, int rows);
 };
 
 // One for each instruction set.

@@ -29,7 +29,7 @@ std::string words_for(const plan::Graph& graph, const plan::StageTask& task,
     case StepKind::flat: return "index";
     case StepKind::general: return plan::describe(graph, task.generals.at(step.slot));
     case StepKind::select: return "select";
-    case StepKind::call: break;
+    default: break;
   }
   return std::string(step.function->body);
 }

@@ -18,6 +18,9 @@ struct Batch {
   int size() const { return static_cast<int>(groups.size()); }
 };
 
+// As in Excel, a single row or column repeats, and a cell beyond the array is #N/A.
+std::vector<Value> stretched(const ArrayResult& array, const Fill& fill);
+
 // The host's cells with a batch's results laid over them, and which of those are calculated. While
 // groups run side by side, only `done` changes, each element on the thread of its group.
 class Overlay final : public Cells {

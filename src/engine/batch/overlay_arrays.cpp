@@ -9,9 +9,6 @@ namespace filldown::engine {
 
 using namespace order;
 
-namespace {
-
-// As in Excel, a single row or column repeats, and a cell beyond the array is #N/A.
 std::vector<Value> stretched(const ArrayResult& array, const Fill& fill) {
   std::vector<Value> values;
   values.reserve(static_cast<std::size_t>(fill.rows) * fill.columns);
@@ -27,6 +24,8 @@ std::vector<Value> stretched(const ArrayResult& array, const Fill& fill) {
   }
   return values;
 }
+
+namespace {
 
 // What is left of an area without another that has the same first cell.
 std::array<Area, 2> without(const Area& area, const Area& corner) {

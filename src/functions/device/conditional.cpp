@@ -106,6 +106,17 @@ bool band_results(const Block& block) {
   return (failed >> 63) != 0;
 }
 
+bool criteria_met(const Block& block) {
+  const Lane* const lanes = block.operands;
+  std::uint8_t tags = 0;
+  for (int row = 0; row < block.rows; ++row) {
+    tags |= static_cast<std::uint8_t>(lanes[0].tags[row]) |
+            static_cast<std::uint8_t>(lanes[2].tags[row]);
+  }
+  return tags == kernel::NUMBER ? BodyLoop<kernel::number_met>::run(block)
+                                : BodyLoop<kernel::criterion_met>::run(block);
+}
+
 constexpr Function rows[] = {
     scalar<kernel::count_if>("COUNTIF", {range("range"), criterion("criterion")},
                              "How many cells meet a criterion")
@@ -130,6 +141,7 @@ constexpr Function rows[] = {
     with_criteria<kernel::max_ifs>("MAXIFS", kernel::MAX_MATCHES,
                                    "The largest number where every criterion is met"),
 
+    with_loop(helper<kernel::criterion_met>(), criteria_met).catches().with_patterns(),
     helper<kernel::plain_relation>().catches(),
     helper<kernel::plain_operand>().catches().giving(TagSet::number | TagSet::boolean |
                                                      TagSet::error),

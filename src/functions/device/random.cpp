@@ -17,6 +17,7 @@ constexpr Function rows[] = {
     scalar<kernel::random_between>(
         "RANDBETWEEN", {strict_number("bottom"), strict_number("top"), stream, own_row, own_column},
         "A random whole number, bounds included"),
+    helper<kernel::scenario_stream>(),
 };
 
 }  // namespace

@@ -66,6 +66,9 @@ struct Wording {
   std::string operator()(const op::Select& /*op*/) const { return "select"; }
   std::string operator()(const op::Build& op) const { return op.order.recipe->name; }
   std::string operator()(const op::Part& op) const { return "part " + std::to_string(op.part); }
+  std::string operator()(const op::Argument& op) const {
+    return "argument " + std::to_string(op.index);
+  }
   std::string operator()(const op::Earlier& op) const {
     return (op.fold != nullptr ? "running total up to result " : "result ") +
            std::to_string(op.member + 1) + ", " + std::to_string(op.distance) + " back";

@@ -26,6 +26,7 @@ struct Inference {
   Facts operator()(const op::General& op) const { return {TagSet::any, op.is_invariant}; }
   Facts operator()(const op::ComputedRange& /*op*/) const { return {}; }
   Facts operator()(const op::Build& /*op*/) const { return {}; }
+  Facts operator()(const op::Argument& op) const { return {op.type, false}; }
   Facts operator()(const op::Earlier& op) const {
     return {op.fold != nullptr ? TagSet::number | TagSet::error : TagSet::any, false};
   }
@@ -55,7 +56,7 @@ struct Inference {
 NodeId Graph::add(Op op, Operands operands) {
   const Facts facts = std::visit(Inference{*this, operands}, op);
   Node node = {std::move(op), std::move(operands), facts.type, facts.is_invariant};
-  node.is_recurrent = node.as<op::Earlier>() != nullptr;
+  node.is_recurrent = node.as<op::Earlier>() != nullptr || node.as<op::Argument>() != nullptr;
   for (const NodeId operand : node.operands) {
     node.is_invariant = node.is_invariant && (*this)[operand].is_invariant;
     node.is_recurrent = node.is_recurrent || (*this)[operand].is_recurrent;

@@ -126,11 +126,18 @@ struct Earlier {
   bool operator==(const Earlier&) const = default;
 };
 
+// A value that the user of the graph supplies, and that is not known for all rows in advance.
+struct Argument {
+  int index;
+  TagSet type;
+  bool operator==(const Argument&) const = default;
+};
+
 }  // namespace op
 
 using Op = std::variant<op::Constant, op::Text, op::Position, op::Supplied, op::Load, op::Range,
                         op::General, op::ComputedRange, op::Call, op::Select, op::Build, op::Part,
-                        op::Earlier>;
+                        op::Earlier, op::Argument>;
 
 struct Node {
   Op op;
@@ -141,7 +148,7 @@ struct Node {
   TagSet type = TagSet::none;
   // The same for every cell of the group.
   bool is_invariant = false;
-  // Depends on an `Earlier`, and so must be calculated a row at a time.
+  // Depends on an `Earlier` or an `Argument`, and so must be calculated a row at a time.
   bool is_recurrent = false;
 
   template <class T>

@@ -35,6 +35,20 @@ enum class StepKind : std::uint8_t {
   // Expression `slot` of the general evaluator; on the CPU only. If there is an operand, rows where
   // it is 0 or an error are left out, and hold 0.
   general,
+
+  // The rest occur only in models, whose rows are scenarios.
+
+  // A range of `slot` rows whose cells are the operands, column by column. Like a window, it is
+  // only an operand of a range or list slot.
+  table,
+  // What a cpu::Delegate makes of it; on the CPU only.
+  delegated,
+  // A cell of a cycle, which starts as its operand. Those of one cycle stand together.
+  carried,
+  // Ends a round of iteration, and gives each carried step from step `slot` on its operand. A row
+  // goes back to the step after those, unless none moved or it has had all its rounds. Text always
+  // counts as moved. The value is 1 in the rows that did not settle, and else 0.
+  repeat,
 };
 
 struct Step {
@@ -60,7 +74,13 @@ struct Stage {
   // The formulas behind it, for comments. Users' text: it must not reach a compiler or a cache key.
   // Empty in a schedule for the CPU.
   std::string title;
+  // For `repeat`, as in Recalculation.
+  int max_steps = 0;
+  double max_change = 0;
 };
+
+// Unique in the process.
+std::uint64_t next_stage_identity();
 
 // A value for every row. Tags may be null, for all numbers, whatever the step's type.
 struct ColumnArgument {

@@ -42,11 +42,6 @@ bool fits_device(const Graph& graph, const Node& node) {
   return node.as<op::General>() == nullptr;
 }
 
-std::uint64_t next_stage_identity() {
-  static std::atomic<std::uint64_t> count = 0;
-  return ++count;
-}
-
 // How full the kernel of one level is.
 struct KernelLoad {
   int steps = 0;
@@ -209,6 +204,11 @@ std::map<int, LevelWork> work_by_level(const Graph& graph, Target target) {
 }
 
 }  // namespace
+
+std::uint64_t next_stage_identity() {
+  static std::atomic<std::uint64_t> count = 0;
+  return ++count;
+}
 
 bool is_step(const Node& node) {
   return !node.is_invariant &&

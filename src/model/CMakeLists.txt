@@ -1,0 +1,1 @@
+filldown_layer(model unroll run)

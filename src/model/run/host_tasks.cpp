@@ -1,0 +1,73 @@
+#include "model/run/host_tasks.hpp"
+
+#include <algorithm>
+
+#include "engine/api/formula.hpp"
+#include "engine/batch/execution.hpp"
+#include "engine/batch/overlay.hpp"
+#include "eval/evaluator.hpp"
+
+namespace filldown::model {
+
+void HostTasks::run(const plan::Step& step, std::span<const cpu::Gathered> operands,
+                    TextScope& texts, int first_row, int rows, cpu::Room out) {
+  task_ = &lanes_.tasks[step.slot];
+  const auto size = static_cast<std::size_t>(geometry::cell_count(geometry::filled_area(task_->cell)));
+  const auto element = static_cast<std::size_t>(step.literal.number);
+  std::vector<Value>& values = arrays_[size > 1 ? step.slot : -1];
+  if (element == 0) values.clear();
+  Recalculation recalculation = recalculation_;
+  for (int row = 0; row < rows; ++row) {
+    if (element == 0) {
+      int& misfit = misfits_[first_row + row];
+      for (std::size_t i = 0; i < operands.size(); ++i) {
+        // A plan has a scope of its own.
+        set(task_->operands[i], task_->is_planned ? texts.keep(operands[i][row]) : operands[i][row]);
+      }
+      recalculation.number = recalculation_.number + first_row + row;
+      if (misfit == 0 && !calculate(recalculation, texts, values)) misfit = step.slot + 1;
+      values.resize((row + 1) * size, Value::of_number(0));
+    }
+    out.numbers[row] = values[row * size + element].number;
+    out.tags[row] = values[row * size + element].tag;
+  }
+}
+
+bool HostTasks::calculate(const Recalculation& recalculation, TextScope& texts,
+                          std::vector<Value>& values) {
+  Engine::State& engine = slice_.request().engine;
+  const Group& cell = task_->cell;
+  ArrayResult array;
+  Value value;
+  std::optional<engine::Ending> ending;
+  if (task_->is_planned) {
+    Results results = {{&value.number, 1}, {&value.tag, 1}};
+    Outcome ignored;
+    const engine::Destination destination = {&results, &ignored};
+    engine::Call call = {engine, *this, texts.space(), recalculation};
+    ending = run_plan(call, {&cell, 1}, {&destination, 1}, {});
+    if (ending && !ending->is_done()) return false;
+  }
+  if (!ending) {
+    eval::Evaluator evaluator(engine::compiled(cell).ast, *this, texts, engine.buffers, recalculation);
+    value = evaluator.result(cell.first, array);
+    if (evaluator.needed()) return false;
+  }
+
+  if (array.rows == 0) array = {0, 1, 1, {value}};
+  if (cell.fill.spills && (array.rows != cell.fill.rows || array.columns != cell.fill.columns)) {
+    return false;
+  }
+  const std::vector<Value> filled = engine::stretched(array, cell.fill);
+  values.insert(values.end(), filled.begin(), filled.end());
+  return true;
+}
+
+bool HostTasks::is_calculated(const Area& area) const {
+  if (!Patch::is_calculated(area)) return false;
+  std::vector<Cell> cells;
+  slice_.list(area, cells);
+  return std::ranges::includes(task_->readable, cells, geometry::ReadingOrder());
+}
+
+}  // namespace filldown::model
