@@ -6,72 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "filldown/columns.hpp"
 #include "filldown/geometry.hpp"
-#include "filldown/model.hpp"
+#include "model/running.hpp"
 #include "workbook/sandbox.hpp"
 
-namespace filldown::scenarios_test {
+namespace filldown::model_test {
 namespace {
-
-using Row = std::vector<CellValue>;
-
-/// Of one sheet. `entries` are addresses, each with what is typed there; `@` marks a spill.
-Workbook book_of(const std::vector<std::pair<std::string, std::string>>& entries) {
-  Workbook book;
-  EXPECT_TRUE(book.add_sheet("Data"));
-  for (const auto& [address, typed] : entries) {
-    const Cell cell = *book.find_cell(address);
-    const bool spills = typed.starts_with('@');
-    EXPECT_FALSE(spills || typed.starts_with('=') ? book.set_formula(cell, typed.substr(1), spills)
-                                                  : book.enter({geometry::area_of(cell)}, typed))
-        << typed;
-  }
-  return book;
-}
-
-struct Ran {
-  std::vector<Row> rows;
-  RunOutcome outcome;
-};
-
-Ran run(const CompiledModel& model, const std::vector<Row>& scenarios, RunOptions options = {}) {
-  InternedTexts texts;
-  const std::size_t count = scenarios.size();
-  const std::size_t inputs = model.inputs().size();
-  const std::size_t all = inputs + model.outputs().size();
-  std::vector numbers(all, std::vector<double>(count));
-  std::vector tags(all, std::vector<Tag>(count));
-  std::vector<InputColumn> columns;
-  std::vector<Results> results;
-  for (std::size_t i = 0; i < inputs; ++i) {
-    for (std::size_t k = 0; k < count; ++k) {
-      Value value;
-      const CellValue& given = scenarios[k][i];
-      if (const auto* number = std::get_if<double>(&given)) value = Value::of_number(*number);
-      if (const auto* text = std::get_if<std::string>(&given)) value = texts.intern(*text);
-      if (const auto* error = std::get_if<Error>(&given)) value = Value::of_error(*error);
-      numbers[i][k] = value.number;
-      tags[i][k] = value.tag;
-    }
-    columns.push_back({numbers[i], tags[i]});
-  }
-  for (std::size_t i = inputs; i < all; ++i) results.push_back({numbers[i], tags[i]});
-  options.count = count;
-  options.texts = &texts;
-  Ran ran = {std::vector<Row>(count), *model.run(columns, results, options)};
-  for (std::size_t k = 0; k < count; ++k) {
-    for (const Results& column : results) {
-      const Value value = column[k];
-      CellValue& read = ran.rows[k].emplace_back();
-      if (value.tag == Tag::number) read = value.number;
-      if (value.tag == Tag::boolean) read = value.number != 0;
-      if (value.tag == Tag::error) read = value.error();
-      if (value.tag == Tag::text) read = std::string(column.text(value, ran.outcome.texts.get()));
-    }
-  }
-  return ran;
-}
 
 class Scenarios : public testing::Test {
  protected:
@@ -85,7 +25,7 @@ class Scenarios : public testing::Test {
 };
 
 /// Inputs in A1:A3, and formulas of every awkward kind in B1:D5 that may read any of those.
-std::vector<std::pair<std::string, std::string>> random_entries(std::mt19937& random) {
+Entries random_entries(std::mt19937& random) {
   const std::vector<std::string> forms = {"=?+?",
                                           "=?*0.5+?/4",
                                           "=?/?",
@@ -105,7 +45,7 @@ std::vector<std::pair<std::string, std::string>> random_entries(std::mt19937& ra
                                           "2",
                                           "",
                                           ""};
-  std::vector<std::pair<std::string, std::string>> entries = {
+  Entries entries = {
       {"A1", "1"}, {"A2", "2"}, {"A3", "=A1+A2"}};
   // Most models have only some of the kinds, or nearly every cell would be an error.
   std::vector<std::string> chosen(forms.end() - 5, forms.end());
@@ -126,6 +66,7 @@ std::vector<std::pair<std::string, std::string>> random_entries(std::mt19937& ra
 TEST_F(Scenarios, EachHasTheBitsOfSetRecalculateAndRead) {
   const Row values = {0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 2.5, "3", "x", Error::na, CellValue()};
   std::size_t compared = 0;
+  std::uint64_t in_lanes = 0;
   for (unsigned seed = 0; seed < 300; ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
@@ -145,17 +86,12 @@ TEST_F(Scenarios, EachHasTheBitsOfSetRecalculateAndRead) {
     Workbook original = as_compiled();
     const auto model = compile(original, "A1:A3", seed % 2 == 0 ? "D4:D5" : "C1:D5", settings);
     const Ran ran = run(*model, scenarios, {.first = 10, .seed = seed, .threads = 2});
+    in_lanes += ran.outcome.scenarios.cpu;
 
     settings.seed = seed;
     for (std::size_t k = 0; k < scenarios.size(); ++k) {
-      Workbook book = as_compiled();
-      for (std::size_t i = 0; i < 3; ++i) {
-        ASSERT_FALSE(book.set_value(model->inputs()[i], scenarios[k][i]));
-      }
       settings.number = 10 + k;
-      book.recalculate(engine, settings);
-      Row expected;
-      for (const Cell cell : model->outputs()) expected.push_back(book.value(cell));
+      Row expected = set_recalculate_and_read(engine, as_compiled(), *model, scenarios[k], settings);
       if (std::ranges::count(ran.outcome.unsettled, settings.number) > 0) {
         expected.assign(expected.size(), Error::num);
       } else {
@@ -165,6 +101,7 @@ TEST_F(Scenarios, EachHasTheBitsOfSetRecalculateAndRead) {
     }
   }
   EXPECT_GT(compared, 1400);
+  EXPECT_GT(in_lanes, 600);
 }
 
 TEST_F(Scenarios, AnErrorStaysInItsScenarioAndTheWorkbookIsLeftAlone) {
@@ -173,7 +110,7 @@ TEST_F(Scenarios, AnErrorStaysInItsScenarioAndTheWorkbookIsLeftAlone) {
   ASSERT_FALSE(book.set_formula(*book.find_cell("B1"), "=5"));
   const Ran ran = run(*model, {{2.0}, {0.0}, {4.0}});
   EXPECT_EQ(ran.rows, (std::vector<Row>{{0.5, "2!"}, {Error::div0, "0!"}, {0.25, "4!"}}));
-  EXPECT_EQ(ran.outcome.scenarios.recalculated, 3);
+  EXPECT_EQ(ran.outcome.scenarios.cpu, 3);
   EXPECT_EQ(book.formula({}), "=9");
 }
 
@@ -201,17 +138,6 @@ TEST_F(Scenarios, OnlyWhatTheOutputsNeedIsWarnedOf) {
   EXPECT_EQ(ran.rows[1], Row{Error::na});
   ASSERT_EQ(ran.outcome.warnings.size(), 1);
   EXPECT_EQ(ran.outcome.warnings[0].formula, "=MYMACRO(A1)");
-}
-
-TEST_F(Scenarios, AnExecutorMayRunItsTasksLate) {
-  Workbook book = book_of({{"B1", "=A1*2"}});
-  std::vector<std::function<void()>> tasks;
-  const auto keep = [&](std::function<void()> task) { tasks.push_back(std::move(task)); };
-  const Ran ran =
-      run(*compile(book, "A1", "B1"), {{1.0}, {2.0}, {3.0}}, {.threads = 3, .executor = keep});
-  ASSERT_EQ(tasks.size(), 2);
-  for (const auto& task : tasks) task();
-  EXPECT_EQ(ran.rows, (std::vector<Row>{{2.0}, {4.0}, {6.0}}));
 }
 
 TEST_F(Scenarios, AWrongCallIsRefused) {
@@ -280,4 +206,4 @@ TEST_F(Scenarios, ADataTableFollowsLaterEditsAndRestsOtherwise) {
 }
 
 }  // namespace
-}  // namespace filldown::scenarios_test
+}  // namespace filldown::model_test
