@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "filldown/model.hpp"
+#include "filldown/workbook.hpp"
 
 namespace filldown {
 
@@ -16,7 +17,6 @@ namespace filldown {
 struct Control {
   /// As in `RunOptions`.
   std::int32_t threads = 0;
-  std::function<void(std::function<void()> task)> executor = nullptr;
   /// Told how many trials or rows are done, several times a second, on the calling thread. If it
   /// returns false, the call ends with the diagnostic "cancelled". What it throws passes through.
   std::function<bool(std::uint64_t done, std::uint64_t total)> progress = nullptr;

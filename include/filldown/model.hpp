@@ -120,6 +120,11 @@ class FILLDOWN_API CompiledModel {
   Expected<RunOutcome> run(std::span<const InputColumn> inputs, std::span<Results> results,
                            const RunOptions& options) const;
 
+  /// Lends the engine's threads, for work on inputs or results. Calls `work` on this thread and, at
+  /// the same time, on any of `threads - 1` others that come free, so it must share out its job
+  /// itself. 0 means all. Waits for every call, and throws again what one throws.
+  void share(std::int32_t threads, const std::function<void()>& work) const;
+
   /// Calculates nothing, and starts no driver.
   ModelExplanation explain() const;
 

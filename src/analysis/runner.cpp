@@ -29,7 +29,6 @@ Expected<RunOutcome> Runner::run(std::span<const InputColumn> inputs, RunOptions
     results_.push_back({{&numbers_[at], count}, {&tags_[at], count}});
   }
   options.threads = control_.threads;
-  options.executor = control_.executor;
   const auto start = std::chrono::steady_clock::now();
   Expected<RunOutcome> outcome = model_.run(inputs, results_, options);
   if (count >= batch_size_ && std::chrono::steady_clock::now() - start < quick_run) {

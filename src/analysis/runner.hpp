@@ -15,9 +15,10 @@ class Runner {
  public:
   Runner(const CompiledModel& model, const Control& control, std::size_t most_scenarios);
 
+  const CompiledModel& model() const { return model_; }
   /// For the next run. It grows while runs are quick, so that progress is told with any model.
   std::size_t batch_size() const { return batch_size_; }
-  /// Sets the threads and the executor of `options`.
+  /// Sets the threads of `options`.
   Expected<RunOutcome> run(std::span<const InputColumn> inputs, RunOptions options);
   /// Of the latest run.
   std::span<const Results> results() const { return results_; }

@@ -3,12 +3,10 @@
 #include <atomic>
 #include <cmath>
 #include <mutex>
-#include <thread>
 
 #include "analysis/runner.hpp"
 #include "analysis/wire.hpp"
 #include "filldown/geometry.hpp"
-#include "workbook/crew.hpp"
 
 namespace filldown {
 namespace analysis {
@@ -124,10 +122,8 @@ class Trials {
         tallies[output].add(part);
       }
     };
-    const std::size_t threads = control_.threads > 0 ? static_cast<std::size_t>(control_.threads)
-                                                     : std::thread::hardware_concurrency();
-    const std::size_t useful = std::min(threads, samples.count * tallies.size() / task_trials);
-    workbook::work_together(std::max<std::size_t>(useful, 1) - 1, control_.executor, work);
+    const auto useful = static_cast<std::int32_t>(samples.count * tallies.size() / task_trials);
+    runner_.model().share(useful > 1 ? control_.threads : 1, work);
   }
 
   static void copy_columns(const Samples& samples, std::span<std::vector<double>> columns) {

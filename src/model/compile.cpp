@@ -99,6 +99,11 @@ CompiledModel::CompiledModel(std::shared_ptr<State> state) : state_(std::move(st
 std::span<const Cell> CompiledModel::inputs() const { return state_->request.inputs; }
 std::span<const Cell> CompiledModel::outputs() const { return state_->request.outputs; }
 
+void CompiledModel::share(std::int32_t threads, const std::function<void()>& work) const {
+  ThreadPool& pool = state_->request.engine.threads;
+  pool.together(threads > 0 ? threads : pool.size(), work);
+}
+
 const model::Lanes& CompiledModel::State::general_lanes() {
   std::call_once(has_general_, [&] {
     general_.emplace(*slice, std::vector(request.inputs.size(), TagSet::any));

@@ -39,7 +39,7 @@ class Calculator {
   /// Whether the layout is its first, and every cell has a true value that the next recalculation
   /// will leave alone, unless an edit or a volatile formula reaches it.
   bool is_steady() const;
-  const Cells& cells() const { return cells_; }
+  SlicedCells& cells() { return cells_; }
   /// What formulas have read that `wanted` did not foretell, and that may be out of date.
   std::vector<Area> take_missed() { return cells_.take_missed(); }
 

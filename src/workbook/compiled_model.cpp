@@ -159,7 +159,7 @@ Expected<CompiledModel> Workbook::compile(Engine& engine, std::span<const Area> 
     if (holds && !is_empty(warning.area)) options.warnings.push_back(warning);
   }
   for (const Group& group : groups) sample.rewind(filled_area(group));
-  return engine.compile_model(groups, sample.cells(), inputs, outputs, options);
+  return engine.compile_model(groups, sample.final_cells(), inputs, outputs, options);
 }
 
 }  // namespace filldown

@@ -38,8 +38,11 @@ class Sandbox {
   bool has_unknown_outputs() const;
   /// The cells that INDIRECT or OFFSET found in it, and in no scenario before.
   std::span<const Area> newly_found() const { return std::span(wanted_).subspan(wanted_before_); }
-  /// They know which cells the outputs do not need, and so are out of date.
-  const Cells& cells() const { return calculator_->cells(); }
+  /// Those that the outputs did not need count as not calculated. No scenario may follow.
+  const Cells& final_cells() {
+    calculator_->cells().refuse_left_out();
+    return calculator_->cells();
+  }
   /// The formulas that the outputs need.
   const Layout& layout() { return calculator_->layout(engine_); }
   /// How many cells follow the inputs or are volatile.

@@ -107,6 +107,7 @@ std::vector<Area> slice(Layout& layout, const Contents& contents, const Engine& 
 
 bool SlicedCells::is_calculated(const Area& area) const {
   if (left_out_.overlaps(area)) {
+    if (refuses_) return false;
     const std::lock_guard lock(mutex_);
     if (missed_.empty() || missed_.back() != area) missed_.push_back(area);
   }

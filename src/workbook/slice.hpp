@@ -24,10 +24,14 @@ class SlicedCells final : public LentCells {
   void leave_out(std::span<const Area> areas) { left_out_ = CellRanges(areas); }
   std::vector<Area> take_missed() { return std::exchange(missed_, {}); }
 
+  /// From now on, such cells count as not calculated.
+  void refuse_left_out() { refuses_ = true; }
+
   bool is_calculated(const Area& area) const override;
 
  private:
   CellRanges left_out_;
+  bool refuses_ = false;
   mutable std::mutex mutex_;
   mutable std::vector<Area> missed_;
 };

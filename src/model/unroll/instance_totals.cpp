@@ -291,10 +291,8 @@ StepId Instance::conditional(const plan::Node& node, Reading reading) {
   for (int row = 0; row < all.used_rows && total.unchecked() != unsuited; ++row) {
     for (int column = 0; column < all.used_columns; ++column) {
       const StepId met = is_met(row, column);
-      if (is_count || met == no) {
-        total.append(met);
-        continue;
-      }
+      if (is_count) total.append(met);
+      if (is_count || met == no) continue;
       const StepId x = cell_in(values, row, column, Reading::perhaps);
       total.append(
           steps_.select(met, steps_.call(total.fold.term, {x}), steps_.number(total.fold.identity)));
