@@ -100,8 +100,8 @@ struct ModelExplanation {
   std::string source = {};
   /// If there are any, every scenario takes the slow way.
   std::vector<Obstacle> obstacles;
-  /// The cells that are calculated a scenario at a time, between the steps of the others. The reason
-  /// is the formula.
+  /// The cells that are calculated a scenario at a time, between the steps of the others. The
+  /// reason is the formula.
   std::vector<Obstacle> host_cells = {};
 };
 

@@ -37,8 +37,8 @@ class Delegate {
  public:
   virtual ~Delegate() = default;
   // Fills in the numbers and the tags of a block.
-  virtual void run(const plan::Step& step, std::span<const Gathered> operands, TextScope& texts, int first_row,
-                   int rows, Room out) = 0;
+  virtual void run(const plan::Step& step, std::span<const Gathered> operands, TextScope& texts,
+                   int first_row, int rows, Room out) = 0;
 };
 
 struct Context {

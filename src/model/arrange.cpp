@@ -25,10 +25,12 @@ std::vector<bool> drop_zero_signs(std::vector<Step>& steps, std::span<const int>
     if (step.kind == StepKind::repeat) {
       std::fill_n(is_needed.begin() + step.slot, step.operands.size(), true);
     }
-    const Operation operation = step.function != nullptr ? step.function->operation : Operation::other;
+    const Operation operation =
+        step.function != nullptr ? step.function->operation : Operation::other;
     const bool passes = step.kind == StepKind::select ||
                         (operation != Operation::other && operation < Operation::equal);
-    const bool shows = passes ? shows_sign[id] && !only_clears_sign(id) : operation == Operation::other;
+    const bool shows =
+        passes ? shows_sign[id] && !only_clears_sign(id) : operation == Operation::other;
     for (int& operand : step.operands) {
       while (!shows && only_clears_sign(operand)) operand = steps[operand].operands[0];
       is_needed[operand] = true;
@@ -140,7 +142,9 @@ class Arranger {
   }
 
   void take_ready_users() {
-    const auto is_near = [&](int unit) { return is_taken(unit) || depths_[unit] <= most_eager_depth; };
+    const auto is_near = [&](int unit) {
+      return is_taken(unit) || depths_[unit] <= most_eager_depth;
+    };
     for (; !fresh_.empty(); fresh_.pop_front()) {
       for (const int user : users_[fresh_.front()]) {
         // The latest to be ready is likeliest to come last.
@@ -185,7 +189,8 @@ plan::Stage arrange(std::vector<Step> steps, std::span<const int> outputs,
   const std::vector<bool> is_needed = drop_zero_signs(steps, roots);
   Arranger arranger(steps, is_needed);
   arranger.take(roots);
-  plan::Stage stage = {.identity = plan::next_stage_identity(), .steps = std::move(arranger.arranged)};
+  plan::Stage stage = {.identity = plan::next_stage_identity(),
+                       .steps = std::move(arranger.arranged)};
   for (const int output : outputs) stage.outputs.push_back(arranger.renamed(output));
   return stage;
 }

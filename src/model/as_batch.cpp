@@ -20,10 +20,11 @@ Recalculator::Result AsBatch::recalculate(std::span<const Value> inputs, const T
   cells_.emplace(request_.cells);
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const Value value = inputs[i];
-    cells_->set(request_.inputs[i],
-                value.tag != Tag::text
-                    ? value
-                    : cells_->own_texts().add(texts->text(static_cast<std::uint32_t>(value.text_id()))));
+    cells_->set(
+        request_.inputs[i],
+        value.tag != Tag::text
+            ? value
+            : cells_->own_texts().add(texts->text(static_cast<std::uint32_t>(value.text_id()))));
   }
 
   constexpr int most_passes = 64;
@@ -33,8 +34,8 @@ Recalculator::Result AsBatch::recalculate(std::span<const Value> inputs, const T
     warnings_.clear();
     for (std::size_t i = 0; i < groups_.size(); ++i) {
       if (outcomes_[i].status == Status::done) continue;
-      warnings_.push_back({own_area(groups_[i]), "", "the engine did not calculate it",
-                           Warning::Result::error});
+      warnings_.push_back(
+          {own_area(groups_[i]), "", "the engine did not calculate it", Warning::Result::error});
     }
     is_steady = adopt_spills();
   }

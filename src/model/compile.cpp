@@ -58,8 +58,8 @@ std::optional<Diagnostic> refusal_in(std::span<const Outcome> outcomes) {
   for (const Outcome& outcome : outcomes) {
     if (outcome.status == Status::invalid) return Diagnostic{.message = outcome.message};
     if (outcome.status != Status::cycle) continue;
-    const Reference cell = {{outcome.area.row}, {outcome.area.column}, {outcome.area.row},
-                            {outcome.area.column}};
+    const Reference cell = {
+        {outcome.area.row}, {outcome.area.column}, {outcome.area.row}, {outcome.area.column}};
     return Diagnostic{.message = syntax::to_text(cell, {}) + " depends on itself"};
   }
   return std::nullopt;
@@ -79,8 +79,9 @@ Expected<CompiledModel> Engine::compile_model(std::span<const Group> groups, con
   auto parts = model::without_inputs(groups, inputs);
   if (!parts) return parts.diagnostic();
 
-  auto state = std::make_shared<CompiledModel::State>(model::Request{
-      *state_, *std::move(parts), cells, *std::move(input_cells), *std::move(output_cells), options});
+  auto state = std::make_shared<CompiledModel::State>(
+      model::Request{*state_, *std::move(parts), cells, *std::move(input_cells),
+                     *std::move(output_cells), options});
   if (options.obstacles.empty() && options.recalculation.backend != Backend::reference) {
     const model::Slice& slice = state->slice.emplace(state->request);
     if (auto refusal = model::refusal_in(slice.outcomes())) return *refusal;

@@ -8,8 +8,8 @@ namespace filldown {
 
 ModelExplanation CompiledModel::explain() const {
   const std::optional<model::Lanes>& lanes = state_->lanes;
-  ModelExplanation explanation = {
-      .obstacles = lanes ? lanes->obstacles : state_->request.options.obstacles};
+  ModelExplanation explanation = {.obstacles =
+                                      lanes ? lanes->obstacles : state_->request.options.obstacles};
   std::string& plan = explanation.plan;
   if (!lanes || !lanes->obstacles.empty()) {
     plan = "each scenario is recalculated\n";

@@ -91,7 +91,8 @@ void Lanes::bind_constants(Steps& steps) {
       step.slot = static_cast<int>(arguments.uniforms.size());
       arguments.uniforms.push_back(std::exchange(step.literal, {}));
     } else if (step.kind == StepKind::window) {
-      const kernel::Range range = windows_.emplace_back(std::move(steps.windows[step.slot])).range();
+      const kernel::Range range =
+          windows_.emplace_back(std::move(steps.windows[step.slot])).range();
       step.slot = static_cast<int>(arguments.windows.size());
       arguments.windows.push_back({{range, 0, range.rows, 0, 0}, new_version()});
     } else if (step.kind == StepKind::flat) {

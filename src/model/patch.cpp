@@ -45,7 +45,8 @@ Chunk Patch::chunk(Cell cell) const {
   if (cell.row < own.first || cell.row >= own.end()) {
     const bool is_above = cell.row < own.first;
     const Chunk other = base_.chunk(cell);
-    const Chunk part = is_above ? clipped(other, 0, own.first) : clipped(other, own.end(), INT32_MAX);
+    const Chunk part =
+        is_above ? clipped(other, 0, own.first) : clipped(other, own.end(), INT32_MAX);
     if (part.rows > 0 || !is_above) return part;
   }
   return {own.first, own.end() - own.first, own.numbers.data(), own.tags.data()};

@@ -69,8 +69,8 @@ class InSandbox final : public Recalculator {
 };
 
 /// The groups that the inputs or volatile formulas reach. What else they reach is an obstacle.
-std::vector<Group> varying_groups(const Engine& engine, Sandbox& sample, std::span<const Area> inputs,
-                                  std::vector<Obstacle>& obstacles) {
+std::vector<Group> varying_groups(const Engine& engine, Sandbox& sample,
+                                  std::span<const Area> inputs, std::vector<Obstacle>& obstacles) {
   const Layout& layout = sample.layout();
   std::vector<Group> groups = all_groups(engine, layout);
   const std::size_t first_stand_in = groups.size();
@@ -106,7 +106,8 @@ void add_obstacles(Sandbox& sample, std::span<const Area> inputs, std::span<cons
     obstacles.push_back({contents.unknown.front(), "it has no true value"});
   }
   for (const auto& [anchor, wanted] : contents.blocked_spills) {
-    if (input_cells.overlaps(wanted)) obstacles.push_back({area_of(anchor), "an input blocks its spill"});
+    if (input_cells.overlaps(wanted))
+      obstacles.push_back({area_of(anchor), "an input blocks its spill"});
   }
   std::vector<Area> areas;
   for (const Group& group : varying) areas.push_back(filled_area(group));
@@ -141,7 +142,8 @@ Expected<CompiledModel> Workbook::compile(Engine& engine, std::span<const Area> 
     return Diagnostic{.message = address(area_of(cell)) + " is an input twice"};
   }
 
-  const auto model = std::make_shared<Frozen>(engine, calculator_of(*state_).snapshot(recalculation));
+  const auto model =
+      std::make_shared<Frozen>(engine, calculator_of(*state_).snapshot(recalculation));
   model->output_areas.assign(outputs.begin(), outputs.end());
   model->outputs = *std::move(output_cells);
   if (auto problem = model->start.open_inputs(engine, *std::move(input_cells))) return *problem;

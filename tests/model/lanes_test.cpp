@@ -26,8 +26,12 @@ class RandomModel {
  public:
   RandomModel(unsigned seed, std::span<const char* const> forms)
       : random_(seed), is_across_(seed % 3 == 0), length_(seed % 2 == 0 ? 12 : 45) {
-    entries = {{"A1", "1"}, {"A2", "2"}, {"A3", "0.1"}, {"A4", seed % 4 == 0 ? "b" : "3"},
-               {"C1:C8", "{-2;0;1;2;3;5;8;13}"}, {"D1:D8", "{0.1;0.7;\"a\";1.3;TRUE;-4;#N/A;9}"},
+    entries = {{"A1", "1"},
+               {"A2", "2"},
+               {"A3", "0.1"},
+               {"A4", seed % 4 == 0 ? "b" : "3"},
+               {"C1:C8", "{-2;0;1;2;3;5;8;13}"},
+               {"D1:D8", "{0.1;0.7;\"a\";1.3;TRUE;-4;#N/A;9}"},
                {"E1:E8", "{\"a\";\"b\";\"c\";\"B\";1;2;3;\"d\"}"}};
     entries[4].second.insert(0, "=");
     entries[5].second.insert(0, "=");
@@ -89,26 +93,83 @@ class RandomModel {
   int lines_ = 0;
 };
 
-constexpr const char* arithmetic[] = {
-    "x*i+o/3", "MAX(0,o*(1+x/9)-i)", "IF(x>i,p,o-x)", "IFERROR(i/x,k)", "x^k-p", "-x*0",
-    "NORM.INV(RAND(),i,1)+o", "RANDBETWEEN(1,6)*i", "CHOOSE(1+MOD(x,3),i,p,\"c\")", "ROUND(x*i,2)",
-    "MEDIAN(k,x,i)", "AND(x>0,i>1)", "ATAN2(-1,-x*0)", "ISNUMBER(i)+ISBLANK(i)+(i=\"b\")",
-    "AVERAGE(x,p,i)", "PMT(0.01,12,-x)"};
-constexpr const char* totals[] = {
-    "SUM(w)", "SUM(f)/9", "SUM(g)-x", "SUM(s,i,w)", "AVERAGE(m)", "AVERAGE(f)", "MAX(h)+x/4",
-    "SUM(h)/9+i", "MIN(s)", "PRODUCT(m)", "COUNT(g)+COUNTA(w)", "OR(m)", "SUMSQ(f)", "AVERAGEA(w,v)",
-    "SUMPRODUCT(w,w)", "SUMPRODUCT(f,f)", "SUMPRODUCT(g,g)", "SUMPRODUCT(m,m,m)", "SUMPRODUCT(f,w)",
-    "COUNTIF(w,\">0\")", "COUNTIF(g,i)", "SUMIF(w,x,w)", "SUMIF(f,\">1\")", "SUMIFS(s,s,\"<>2\",s,k)",
-    "AVERAGEIF(g,\"<3\",g)", "MAXIFS(w,w,x)", "COUNTIFS(w,\"<>1\",w,\"<2\")", "NPV(i/9,w)", "IRR(w)",
-    "LARGE(w,k)", "RANK(x,w)", "STDEV(m)", "STDEV(w)*x", "SLOPE(w,w)", "1/x", "IF(x>1,\"a\",x)"};
-constexpr const char* lookups[] = {
-    "VLOOKUP(i,$C$1:$E$8,2,FALSE)", "VLOOKUP(x,$C$1:$E$8,k)", "INDEX(v,MATCH(i,t,0))", "MATCH(x,t)",
-    "INDEX(w,1+MOD(INT(x),9))", "INDEX(w,k)*i", "INDEX($C$1:$E$8,i,k)", "XLOOKUP(i,t,v,x)",
-    "LOOKUP(x,w,w)", "MATCH(k,w,0)", "XMATCH(x,t,1)", "INDEX({4,5,6},i)", "INT(x)+i", "INDEX(w,99)"};
-constexpr const char* on_the_host[] = {
-    "i&x", "LEN(TEXT(x,\"0.0\"))", "SUMIF(w,\">\"&x,w)", "SUMPRODUCT((w>x)*w)", "STDEV(g)",
-    "OFFSET(x,0,0)*i", "SUM(OFFSET($C$1,0,0,k))*x", "SUBTOTAL(9,g)", "INDIRECT(\"A2\")+x", "x*i+o/3",
-    "SUM(OFFSET($A$1,0,0,k))+RAND()"};
+constexpr const char* arithmetic[] = {"x*i+o/3",
+                                      "MAX(0,o*(1+x/9)-i)",
+                                      "IF(x>i,p,o-x)",
+                                      "IFERROR(i/x,k)",
+                                      "x^k-p",
+                                      "-x*0",
+                                      "NORM.INV(RAND(),i,1)+o",
+                                      "RANDBETWEEN(1,6)*i",
+                                      "CHOOSE(1+MOD(x,3),i,p,\"c\")",
+                                      "ROUND(x*i,2)",
+                                      "MEDIAN(k,x,i)",
+                                      "AND(x>0,i>1)",
+                                      "ATAN2(-1,-x*0)",
+                                      "ISNUMBER(i)+ISBLANK(i)+(i=\"b\")",
+                                      "AVERAGE(x,p,i)",
+                                      "PMT(0.01,12,-x)"};
+constexpr const char* totals[] = {"SUM(w)",
+                                  "SUM(f)/9",
+                                  "SUM(g)-x",
+                                  "SUM(s,i,w)",
+                                  "AVERAGE(m)",
+                                  "AVERAGE(f)",
+                                  "MAX(h)+x/4",
+                                  "SUM(h)/9+i",
+                                  "MIN(s)",
+                                  "PRODUCT(m)",
+                                  "COUNT(g)+COUNTA(w)",
+                                  "OR(m)",
+                                  "SUMSQ(f)",
+                                  "AVERAGEA(w,v)",
+                                  "SUMPRODUCT(w,w)",
+                                  "SUMPRODUCT(f,f)",
+                                  "SUMPRODUCT(g,g)",
+                                  "SUMPRODUCT(m,m,m)",
+                                  "SUMPRODUCT(f,w)",
+                                  "COUNTIF(w,\">0\")",
+                                  "COUNTIF(g,i)",
+                                  "SUMIF(w,x,w)",
+                                  "SUMIF(f,\">1\")",
+                                  "SUMIFS(s,s,\"<>2\",s,k)",
+                                  "AVERAGEIF(g,\"<3\",g)",
+                                  "MAXIFS(w,w,x)",
+                                  "COUNTIFS(w,\"<>1\",w,\"<2\")",
+                                  "NPV(i/9,w)",
+                                  "IRR(w)",
+                                  "LARGE(w,k)",
+                                  "RANK(x,w)",
+                                  "STDEV(m)",
+                                  "STDEV(w)*x",
+                                  "SLOPE(w,w)",
+                                  "1/x",
+                                  "IF(x>1,\"a\",x)"};
+constexpr const char* lookups[] = {"VLOOKUP(i,$C$1:$E$8,2,FALSE)",
+                                   "VLOOKUP(x,$C$1:$E$8,k)",
+                                   "INDEX(v,MATCH(i,t,0))",
+                                   "MATCH(x,t)",
+                                   "INDEX(w,1+MOD(INT(x),9))",
+                                   "INDEX(w,k)*i",
+                                   "INDEX($C$1:$E$8,i,k)",
+                                   "XLOOKUP(i,t,v,x)",
+                                   "LOOKUP(x,w,w)",
+                                   "MATCH(k,w,0)",
+                                   "XMATCH(x,t,1)",
+                                   "INDEX({4,5,6},i)",
+                                   "INT(x)+i",
+                                   "INDEX(w,99)"};
+constexpr const char* on_the_host[] = {"i&x",
+                                       "LEN(TEXT(x,\"0.0\"))",
+                                       "SUMIF(w,\">\"&x,w)",
+                                       "SUMPRODUCT((w>x)*w)",
+                                       "STDEV(g)",
+                                       "OFFSET(x,0,0)*i",
+                                       "SUM(OFFSET($C$1,0,0,k))*x",
+                                       "SUBTOTAL(9,g)",
+                                       "INDIRECT(\"A2\")+x",
+                                       "x*i+o/3",
+                                       "SUM(OFFSET($A$1,0,0,k))+RAND()"};
 
 struct Family {
   const char* name;
@@ -122,7 +183,8 @@ class Lanes : public testing::TestWithParam<Family> {
     const RandomModel random_model(seed, GetParam().forms);
     SCOPED_TRACE(testing::PrintToString(random_model.entries));
     std::mt19937 random(seed);
-    const Row values = {0.0, 1.0, 2.0, 3.0, -0.7, 2.5, 1e308, "b", "3", true, Error::ref, CellValue()};
+    const Row values = {0.0,   1.0, 2.0, 3.0,  -0.7,       2.5,
+                        1e308, "b", "3", true, Error::ref, CellValue()};
     std::vector<Row> scenarios(5);
     for (Row& row : scenarios) {
       while (row.size() < 4) row.push_back(values[random() % (seed % 5 < 3 ? 7 : values.size())]);
@@ -142,8 +204,9 @@ class Lanes : public testing::TestWithParam<Family> {
       const auto [got, wanted] = std::ranges::mismatch(ran.rows[k], expected);
       if (got == ran.rows[k].end()) continue;
       const Cell cell = model->outputs()[got - ran.rows[k].begin()];
-      ASSERT_EQ(*got, *wanted) << *book.formula(cell) << " in " << book.address({0, cell.row, cell.column, 1, 1})
-                               << " with " << testing::PrintToString(scenarios[k]);
+      ASSERT_EQ(*got, *wanted) << *book.formula(cell) << " in "
+                               << book.address({0, cell.row, cell.column, 1, 1}) << " with "
+                               << testing::PrintToString(scenarios[k]);
     }
   }
 

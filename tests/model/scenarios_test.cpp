@@ -45,8 +45,7 @@ Entries random_entries(std::mt19937& random) {
                                           "2",
                                           "",
                                           ""};
-  Entries entries = {
-      {"A1", "1"}, {"A2", "2"}, {"A3", "=A1+A2"}};
+  Entries entries = {{"A1", "1"}, {"A2", "2"}, {"A3", "=A1+A2"}};
   // Most models have only some of the kinds, or nearly every cell would be an error.
   std::vector<std::string> chosen(forms.end() - 5, forms.end());
   std::sample(forms.begin(), forms.end(), std::back_inserter(chosen), 6, random);
@@ -91,7 +90,8 @@ TEST_F(Scenarios, EachHasTheBitsOfSetRecalculateAndRead) {
     settings.seed = seed;
     for (std::size_t k = 0; k < scenarios.size(); ++k) {
       settings.number = 10 + k;
-      Row expected = set_recalculate_and_read(engine, as_compiled(), *model, scenarios[k], settings);
+      Row expected =
+          set_recalculate_and_read(engine, as_compiled(), *model, scenarios[k], settings);
       if (std::ranges::count(ran.outcome.unsettled, settings.number) > 0) {
         expected.assign(expected.size(), Error::num);
       } else {

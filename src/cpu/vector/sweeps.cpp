@@ -131,8 +131,8 @@ void carry(const double* next, double* __restrict carried, const double* active,
 
 }  // namespace
 
-const Sweeps FILLDOWN_SWEEPS = {tags_in,     decode_failures, pass_errors,  select<double>,
-                                select<Tag>, fill, count_from,      memo_entries, stream,
-                                end_streams, are_plain, carry};
+const Sweeps FILLDOWN_SWEEPS = {
+    tags_in,    decode_failures, pass_errors, select<double>, select<Tag>, fill,
+    count_from, memo_entries,    stream,      end_streams,    are_plain,   carry};
 
 }  // namespace filldown::cpu

@@ -35,7 +35,8 @@ struct Sweeps {
   // Whether all are finite and, for a cell's results, none is -0.
   bool (*are_plain)(const double* numbers, int rows, bool are_results);
   // Ends a round for one cell of a cycle, whose values are all numbers. The rows that are active
-  // take the next value, and are marked as moved if it is not within `max_change` of the one before.
+  // take the next value, and are marked as moved if it is not within `max_change` of the one
+  // before.
   void (*carry)(const double* next, double* carried, const double* active, double* moved,
                 double max_change, int rows);
 };

@@ -12,7 +12,8 @@ namespace filldown::model {
 void HostTasks::run(const plan::Step& step, std::span<const cpu::Gathered> operands,
                     TextScope& texts, int first_row, int rows, cpu::Room out) {
   task_ = &lanes_.tasks[step.slot];
-  const auto size = static_cast<std::size_t>(geometry::cell_count(geometry::filled_area(task_->cell)));
+  const auto size =
+      static_cast<std::size_t>(geometry::cell_count(geometry::filled_area(task_->cell)));
   const auto element = static_cast<std::size_t>(step.literal.number);
   std::vector<Value>& values = arrays_[size > 1 ? step.slot : -1];
   if (element == 0) values.clear();
@@ -22,7 +23,8 @@ void HostTasks::run(const plan::Step& step, std::span<const cpu::Gathered> opera
       int& misfit = misfits_[first_row + row];
       for (std::size_t i = 0; i < operands.size(); ++i) {
         // A plan has a scope of its own.
-        set(task_->operands[i], task_->is_planned ? texts.keep(operands[i][row]) : operands[i][row]);
+        set(task_->operands[i],
+            task_->is_planned ? texts.keep(operands[i][row]) : operands[i][row]);
       }
       recalculation.number = recalculation_.number + first_row + row;
       if (misfit == 0 && !calculate(recalculation, texts, values)) misfit = step.slot + 1;
@@ -49,7 +51,8 @@ bool HostTasks::calculate(const Recalculation& recalculation, TextScope& texts,
     if (ending && !ending->is_done()) return false;
   }
   if (!ending) {
-    eval::Evaluator evaluator(engine::compiled(cell).ast, *this, texts, engine.buffers, recalculation);
+    eval::Evaluator evaluator(engine::compiled(cell).ast, *this, texts, engine.buffers,
+                              recalculation);
     value = evaluator.result(cell.first, array);
     if (evaluator.needed()) return false;
   }

@@ -73,7 +73,8 @@ Expected<std::vector<TagSet>> check_columns(const Request& request,
       while (at < end && fits_a_cell(element_of(column, at), text_count)) ++at;
       const std::scoped_lock lock(mutex);
       types[input] = types[input] | seen;
-      if (at < end && (!first_fault || std::pair(input, at) < first_fault)) first_fault = {input, at};
+      if (at < end && (!first_fault || std::pair(input, at) < first_fault))
+        first_fault = {input, at};
     }
   });
   if (!first_fault) return types;

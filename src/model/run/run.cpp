@@ -60,7 +60,8 @@ class Run {
       columns.push_back(converter.converted(inputs_[i], types[i]));
     }
     for (std::size_t first = 0; first < options_.count; first += most_rows) {
-      run_stage(lanes, columns, first, static_cast<int>(std::min(most_rows, options_.count - first)));
+      run_stage(lanes, columns, first,
+                static_cast<int>(std::min(most_rows, options_.count - first)));
     }
     recalculate(slow_.size(), [&](std::size_t i) { return slow_[i]; });
   }
@@ -77,7 +78,8 @@ class Run {
         const std::size_t index = index_of(i);
         for (std::size_t k = 0; k < values.size(); ++k) values[k] = element_of(inputs_[k], index);
         if (!recalculator) recalculator = model_.take_recalculator();
-        store(recalculator->recalculate(values, options_.texts, options_.seed, options_.first + index),
+        store(recalculator->recalculate(values, options_.texts, options_.seed,
+                                        options_.first + index),
               index);
       }
       if (recalculator) model_.give_back(std::move(recalculator));
@@ -85,7 +87,9 @@ class Run {
     outcome_.scenarios.recalculated = count;
     std::ranges::sort(outcome_.unsettled);
     for (auto& [key, first] : warnings_) {
-      const auto is_same = [&, &area = first.second.area](const Warning& w) { return w.area == area; };
+      const auto is_same = [&, &area = first.second.area](const Warning& w) {
+        return w.area == area;
+      };
       if (std::ranges::none_of(request_.options.warnings, is_same)) {
         outcome_.warnings.push_back(std::move(first.second));
       }
@@ -117,15 +121,22 @@ class Run {
     if (watched_rows > 0) arguments.outputs.push_back({unsettled.get(), ignored.get()});
     std::vector<int> misfits(lanes.tasks.empty() ? 0 : rows);
 
-    const bool on_device = recalculation.backend == Backend::opencl && run_on_device(lanes, arguments);
+    const bool on_device =
+        recalculation.backend == Backend::opencl && run_on_device(lanes, arguments);
     if (!on_device) {
       recalculation.backend = Backend::cpu;
       const auto make_delegate = [&] {
         return std::make_unique<HostTasks>(*model_.slice, lanes, recalculation, misfits);
       };
       cpu::run(*lanes.program, arguments,
-               {request_.cells, recalculation, engine_.threads, engine_.buffers, Direction::down, {},
-                make_delegate, options_.threads});
+               {request_.cells,
+                recalculation,
+                engine_.threads,
+                engine_.buffers,
+                Direction::down,
+                {},
+                make_delegate,
+                options_.threads});
     }
 
     const std::size_t slow_before = slow_.size();
@@ -138,7 +149,8 @@ class Run {
                 "its circular reference did not converge");
       }
     }
-    (on_device ? outcome_.scenarios.opencl : outcome_.scenarios.cpu) += rows - (slow_.size() - slow_before);
+    (on_device ? outcome_.scenarios.opencl : outcome_.scenarios.cpu) +=
+        rows - (slow_.size() - slow_before);
   }
 
   bool run_on_device(const Lanes& lanes, const plan::StageArguments& arguments) {
@@ -160,7 +172,8 @@ class Run {
     for (std::size_t output = 0; output < results_.size(); ++output) {
       Value value = result.is_settled ? result.outputs[output] : Value::of_error(Error::num);
       if (value.tag == Tag::text) {
-        const std::string_view text = result.texts->text(static_cast<std::uint32_t>(value.text_id()));
+        const std::string_view text =
+            result.texts->text(static_cast<std::uint32_t>(value.text_id()));
         auto known = known_texts_.find(text);
         if (known == known_texts_.end()) {
           const Value kept = texts_.keep(text);

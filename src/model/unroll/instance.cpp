@@ -51,7 +51,8 @@ StepId Instance::make(NodeId id, Reading reading) {
   if (const auto* text = node.as<op::Text>()) return steps_.text(text->text);
   if (const auto* given = node.as<op::Supplied>()) return supplied(*given);
   if (const auto* argument = node.as<op::Argument>()) return arguments_[argument->index];
-  if (const std::optional<Place> place = place_of(id)) return sheet_.range(*place, Reading::perhaps);
+  if (const std::optional<Place> place = place_of(id))
+    return sheet_.range(*place, Reading::perhaps);
   if (node.as<op::Part>() != nullptr) return part(node);
   if (node.as<op::General>() != nullptr || node.as<op::ComputedRange>() != nullptr) {
     return evaluated(node);
@@ -115,7 +116,8 @@ StepId Instance::evaluated(const plan::Node& node) {
 StepId Instance::call(const plan::Node& node, Reading reading) {
   using namespace functions;
   const auto& [function, is_probe] = *node.as<op::Call>();
-  if (is_probe) return function->returns == Returns::value ? pick(node, reading) : plain_call(node, reading);
+  if (is_probe)
+    return function->returns == Returns::value ? pick(node, reading) : plain_call(node, reading);
   if (function->method_as<Fold>() != nullptr) return fold(node, false, reading);
   if (function->method_as<Products>() != nullptr) return products(node, reading);
   if (function->method_as<Conditional>() != nullptr) return conditional(node, reading);
@@ -129,9 +131,9 @@ StepId Instance::call(const plan::Node& node, Reading reading) {
   const auto is_moving_range = [&](NodeId id) {
     return graph_[id].is_range() && !graph_[id].is_invariant;
   };
-  const bool may_reorder =
-      function->method_as<Deviations>() != nullptr ||
-      (function->method_as<Fit>() != nullptr && std::ranges::any_of(node.operands, is_moving_range));
+  const bool may_reorder = function->method_as<Deviations>() != nullptr ||
+                           (function->method_as<Fit>() != nullptr &&
+                            std::ranges::any_of(node.operands, is_moving_range));
   if (may_reorder && !keeps_order(node) && std::ranges::any_of(node.operands, is_long)) {
     return unsuited;
   }

@@ -63,7 +63,8 @@ class Instance {
   bool keeps_order(const plan::Node& node) const;
   void add_range(Total& total, const View& view, bool in_order, const Term& term,
                  const void* remembered_as);
-  void add_cells(Total& total, const View& view, bool in_order, bool meets_no_error, Reading reading);
+  void add_cells(Total& total, const View& view, bool in_order, bool meets_no_error,
+                 Reading reading);
   StepId fold(const plan::Node& node, bool meets_no_error, Reading reading);
   StepId running_total(const plan::op::Earlier& earlier, Reading reading);
   StepId products(const plan::Node& node, Reading reading);

@@ -20,7 +20,8 @@ StepId Instance::search(const plan::Node& node, Reading reading) {
   for (const NodeId id : node.operands) {
     if (const std::optional<Place> place = place_of(id)) {
       const auto [sheet, row, column, rows, columns] = place->seen();
-      const Reference cells = {{row}, {column}, {row + rows - 1}, {column + columns - 1}, sheet, sheet};
+      const Reference cells = {{row}, {column}, {row + rows - 1}, {column + columns - 1},
+                               sheet, sheet};
       operands.push_back(graph.add(plan::op::Range{cells, place->is_turned}));
       continue;
     }
@@ -35,9 +36,11 @@ StepId Instance::search(const plan::Node& node, Reading reading) {
     operands.push_back(is_setting ? graph.constant(*known) : graph.add(argument));
   }
   const functions::Function& function = *node.as<plan::op::Call>()->function;
-  const plan::Planned planned = plan::plan(graph, operands, *function.method_as<functions::Search>());
+  const plan::Planned planned =
+      plan::plan(graph, operands, *function.method_as<functions::Search>());
   const StepId result =
-      planned ? Instance(sheet_, graph, own_, arguments).value(*planned, Reading::perhaps) : unsuited;
+      planned ? Instance(sheet_, graph, own_, arguments).value(*planned, Reading::perhaps)
+              : unsuited;
   return result != unsuited ? result : plain_call(node, reading);
 }
 

@@ -39,7 +39,9 @@ struct Instance::View {
 class Instance::Total {
  public:
   Total(Steps& steps, const Fold& its_fold, StepId start = unmade)
-      : fold(its_fold), steps_(steps), identity_(steps.number(fold.identity)),
+      : fold(its_fold),
+        steps_(steps),
+        identity_(steps.number(fold.identity)),
         total_(start != unmade ? start : identity_) {}
 
   void append(StepId term) { total_ = combined(total_, term); }
@@ -98,9 +100,9 @@ bool Instance::keeps_order(const plan::Node& node) const {
 // Otherwise the body is quicker, for it is called once.
 bool Instance::is_unrolled(const plan::Node& node) const {
   return !keeps_order(node) || std::ranges::any_of(node.operands, [&](NodeId id) {
-           const std::optional<Place> place = place_of(id);
-           return !place || sheet_.slice.meets(place->area);
-         });
+    const std::optional<Place> place = place_of(id);
+    return !place || sheet_.slice.meets(place->area);
+  });
 }
 
 // As the scans of index/window_scan.hpp. A total that is `remembered_as` something is shared by all
@@ -108,7 +110,8 @@ bool Instance::is_unrolled(const plan::Node& node) const {
 void Instance::add_range(Total& total, const View& view, bool in_order, const Term& term,
                          const void* remembered_as) {
   const auto append_rows = [&](Total& to, int first, int end) {
-    for (int row = first; row < std::min(end, view.used_rows) && to.unchecked() != unsuited; ++row) {
+    for (int row = first; row < std::min(end, view.used_rows) && to.unchecked() != unsuited;
+         ++row) {
       for (int column = 0; column < view.used_columns; ++column) to.append(term(row, column));
     }
   };
@@ -231,7 +234,8 @@ StepId Instance::conditional(const plan::Node& node, Reading reading) {
   if (method.values == ValuesAt::first) operands = operands.subspan(1);
   if (method.values == ValuesAt::last && !graph_.constant_of(operands.back())) {
     totalled = operands.back();
-  } else if (method.values == ValuesAt::last && std::isfinite(graph_.constant_of(operands.back())->number)) {
+  } else if (method.values == ValuesAt::last &&
+             std::isfinite(graph_.constant_of(operands.back())->number)) {
     return plain_call(node, reading);
   }
   const View values = view_of(totalled, Reading::perhaps);
@@ -249,8 +253,8 @@ StepId Instance::conditional(const plan::Node& node, Reading reading) {
   bool is_plain = !values.place;
   bool any_varies = varies(values);
   for (; operands.size() >= 3; operands = operands.subspan(3)) {
-    const Criterion criterion = {view_of(operands[0], Reading::perhaps), value(operands[1], reading),
-                                 value(operands[2], reading)};
+    const Criterion criterion = {view_of(operands[0], Reading::perhaps),
+                                 value(operands[1], reading), value(operands[2], reading)};
     if (std::min(criterion.relation, criterion.operand) < 0) {
       return std::min(criterion.relation, criterion.operand);
     }
@@ -273,8 +277,8 @@ StepId Instance::conditional(const plan::Node& node, Reading reading) {
   const auto is_met = [&](int row, int column) {
     Total met(steps_, plan::fold_of(graph_, BodyId::product_of));
     for (const auto& [cells, relation, operand] : criteria) {
-      const StepId cell = row < all.used_rows ? cell_in(cells, row, column, Reading::perhaps)
-                                              : steps_.constant({});
+      const StepId cell =
+          row < all.used_rows ? cell_in(cells, row, column, Reading::perhaps) : steps_.constant({});
       const StepId one = steps_.call(BodyId::criterion_met, {cell, relation, operand});
       if (one == no) return no;
       met.append(one);
@@ -283,7 +287,7 @@ StepId Instance::conditional(const plan::Node& node, Reading reading) {
   };
   const bool is_count = method.aggregate == kernel::COUNT_MATCHES;
   const bool is_extreme = !is_count && !method.adds;
-  const BodyId part = !is_extreme                              ? BodyId::sum_of
+  const BodyId part = !is_extreme                               ? BodyId::sum_of
                       : method.aggregate == kernel::MIN_MATCHES ? BodyId::min_of
                                                                 : BodyId::max_of;
   Total total(steps_, plan::fold_of(graph_, part));
@@ -294,8 +298,8 @@ StepId Instance::conditional(const plan::Node& node, Reading reading) {
       if (is_count) total.append(met);
       if (is_count || met == no) continue;
       const StepId x = cell_in(values, row, column, Reading::perhaps);
-      total.append(
-          steps_.select(met, steps_.call(total.fold.term, {x}), steps_.number(total.fold.identity)));
+      total.append(steps_.select(met, steps_.call(total.fold.term, {x}),
+                                 steps_.number(total.fold.identity)));
       if (method.aggregate == kernel::SUM_MATCHES) continue;
       count.append(steps_.select(met, steps_.call(BodyId::count_term, {x}), no));
     }
@@ -303,7 +307,8 @@ StepId Instance::conditional(const plan::Node& node, Reading reading) {
   if (is_count) {
     const double unused = static_cast<double>(all.rows) * all.columns -
                           static_cast<double>(all.used_rows) * all.used_columns;
-    if (unused > 0) total.append(steps_.select(is_met(all.used_rows, 0), steps_.number(unused), no));
+    if (unused > 0)
+      total.append(steps_.select(is_met(all.used_rows, 0), steps_.number(unused), no));
     return total.unchecked();
   }
   const StepId checked = steps_.call(BodyId::checked_total, {total.unchecked()});

@@ -68,8 +68,9 @@ StepId Steps::call(const functions::Function& function, std::vector<StepId> oper
     const Step& operand = list[operands[i]];
     seen = seen | operand.type;
     if (passes_error(function, i)) type = type | (operand.type & TagSet::error);
-    is_constant = is_constant && (operand.kind == StepKind::literal ||
-                                  operand.kind == StepKind::window || operand.kind == StepKind::flat);
+    is_constant =
+        is_constant && (operand.kind == StepKind::literal || operand.kind == StepKind::window ||
+                        operand.kind == StepKind::flat);
   }
   if (function.identity_tags != TagSet::none && within(seen, function.identity_tags)) {
     return operands[0];

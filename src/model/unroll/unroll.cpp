@@ -171,10 +171,13 @@ class Unroller {
     const Area filled = filled_area(task.cell);
     std::vector<StepId> elements;
     for (int i = 0; i < cell_count(filled); ++i) {
-      const Cell at = {filled.sheet, filled.row + i / filled.columns, filled.column + i % filled.columns};
-      elements.push_back(!varies  ? steps_.constant(read_cell(slice_.sample(), at))
-                         : i == 0 ? first
-                                  : steps_.append({step.kind, step.type, slot, Value::of_number(i), nullptr, {first}}));
+      const Cell at = {filled.sheet, filled.row + i / filled.columns,
+                       filled.column + i % filled.columns};
+      elements.push_back(
+          !varies ? steps_.constant(read_cell(slice_.sample(), at))
+          : i == 0
+              ? first
+              : steps_.append({step.kind, step.type, slot, Value::of_number(i), nullptr, {first}}));
     }
     const StepId value = elements.front();
     sheet_.set(vertex, value, elements.size() > 1 ? std::move(elements) : std::vector<StepId>());
@@ -186,7 +189,8 @@ class Unroller {
   }
 
   void iterate(std::vector<int> vertices) {
-    std::ranges::sort(vertices, ReadingOrder(), [&](int vertex) { return slice_.cell_of(vertex).first; });
+    std::ranges::sort(vertices, ReadingOrder(),
+                      [&](int vertex) { return slice_.cell_of(vertex).first; });
     const Recalculation& recalculation = request_.options.recalculation;
     for (const int vertex : vertices) {
       const Group cell = slice_.cell_of(vertex);
