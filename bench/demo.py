@@ -1,4 +1,4 @@
-"""Writes a sample loan book, recalculates it through OpenCL and on the CPU, and compares."""
+"""Recalculates a sample loan book through OpenCL and on the CPU, and simulates a business plan."""
 
 import argparse
 import json
@@ -38,6 +38,39 @@ def write_loan_book(path: Path, loans: int) -> None:
             sheet.write_row(row, 0, [amount, rate, months, income])
             for column, formula in enumerate(FORMULAS.values(), start=len(INPUTS)):
                 sheet.write_formula(row, column, formula.format(r=row + 1, z=loans + 1), None, "")
+
+
+def write_plan(path: Path) -> None:
+    """The model of docs/analysis.md: five years of a new product."""
+    entries = {
+        "price": ("Price of a unit", 25),
+        "unit_cost": ("Cost of a unit", 14),
+        "units": ("Units in year 1", 10_000),
+        "growth": ("Yearly growth", 0.08),
+        "investment": ("Investment", 200_000),
+        "rate": ("Discount rate", 0.1),
+        "worth": ("Net present value", "=NPV(rate,Years!B3:F3)-investment"),
+    }
+    with xlsxwriter.Workbook(path) as book:
+        summary, years = book.add_worksheet("Summary"), book.add_worksheet("Years")
+        summary.set_column(0, 0, 20)
+        for row, (name, entry) in enumerate(entries.items()):
+            summary.write_row(row, 0, entry)
+            book.define_name(name, f"=Summary!$B${row + 1}")
+        years.write_row("A1", ["Year", *(f"Year {year}" for year in range(1, 6))])
+        years.write_row("A2", ["Units", "=units", *(f"={c}2*(1+growth)" for c in "BCDE")])
+        years.write_row("A3", ["Profit", *(f"={c}2*(price-unit_cost)-50000" for c in "BCDEF")])
+
+
+def simulate(program: Path, folder: Path) -> None:
+    plan, page = folder / "plan.xlsx", folder / "plan.html"
+    write_plan(plan)
+    print(f"\nSimulating {plan}, with uncertain sales and costs", flush=True)
+    varied = ["--vary", "units=triangular(6000,10000,12000)", "unit_cost=normal(14,1)"]
+    options = ["--output", "worth", "--threshold", "0", "--trials", "100000", "-q"]
+    command = [str(program), "simulate", str(plan), *varied, *options, "--html", str(page)]
+    subprocess.run(command, check=True)
+    print(f"\nThe charts are in {page}")
 
 
 def recalculate(program: Path, source: Path, backend: str) -> dict[str, Any]:
@@ -80,6 +113,7 @@ def main() -> int:
         print(f"{run['recalc_ms']:>11.1f}{run['save_ms']:>9.1f}")
     print("\nAn OpenCL run's time includes starting the driver and building or loading programs.")
     print(f"For the plans and kernels: {args.program} explain {source}")
+    simulate(args.program, args.folder)
 
     if runs["OpenCL"]["cells"]["opencl"] == 0:
         print("Nothing ran through OpenCL.", file=sys.stderr)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <iosfwd>
 #include <memory>
 #include <optional>
 #include <span>
@@ -21,6 +22,8 @@
 #include "filldown/warning.hpp"
 
 namespace filldown {
+
+class FileWriter;
 
 /// What a cell holds, with its own copy of any text. `std::monostate` is a blank.
 using CellValue = std::variant<std::monostate, double, bool, std::string, Error>;
@@ -156,6 +159,8 @@ class FILLDOWN_API Workbook {
   /// Writes the values of one sheet, atomically.
   [[nodiscard]] std::optional<Diagnostic> export_csv(const std::string& path,
                                                      std::int32_t sheet) const;
+  /// The same, without committing.
+  [[nodiscard]] std::optional<Diagnostic> export_csv(FileWriter& file, std::int32_t sheet) const;
   /// Appends a field as `export_csv` writes it. The format of `cell` tells if a number is a date.
   void append_csv_field(std::string& out, const CellValue& value,
                         std::optional<Cell> cell = {}) const;
@@ -252,6 +257,8 @@ class FILLDOWN_API Workbook {
 class FILLDOWN_API FileWriter {
  public:
   static Expected<FileWriter> create(const std::string& path);
+  /// Writes in place. Borrows the stream for life.
+  explicit FileWriter(std::ostream& stream);
   FileWriter(FileWriter&&) noexcept;
   FileWriter& operator=(FileWriter&&) noexcept;
   ~FileWriter();

@@ -8,8 +8,9 @@ namespace filldown::analysis {
 namespace {
 
 using Wide = BinnedSums::Wide;
-using Whole = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>,
-                                            boost::multiprecision::et_off>;
+namespace wholes = boost::multiprecision;
+using Whole = wholes::number<
+    wholes::cpp_int_backend<5120, 5120, wholes::signed_magnitude, wholes::unchecked, void>>;
 
 /// A number is its digits, times two to its biased exponent less this.
 constexpr int unit_exponent = 1075;

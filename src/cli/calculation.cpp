@@ -96,8 +96,10 @@ void ProgressLine::show(std::string_view done) {
 Recalculation settings_for(const Arguments& arguments) {
   return {.backend = find_backend(arguments.backend),
           .seed = arguments.seed ? *arguments.seed : std::random_device()(),
-          .now = local_now(),
-          .cycles = arguments.iterate ? Cycles::iterate : Cycles::keep};
+          .number = arguments.trial.value_or(0),
+          .now = arguments.now ? *arguments.now : local_now(),
+          .cycles = arguments.iterate ? Cycles::iterate : Cycles::keep,
+          .threads = arguments.threads};
 }
 
 Engine make_engine(const Arguments& arguments) {
@@ -117,8 +119,8 @@ Expected<std::int32_t> choose_sheet(const Workbook& book, const Arguments& argum
   return Diagnostic{.message = std::move(message)};
 }
 
-Calculation calculate(Workbook& book, Engine& engine, const Arguments& arguments) {
-  const Recalculation settings = settings_for(arguments);
+Calculation calculate(Workbook& book, Engine& engine, const Arguments& arguments,
+                      const Recalculation& settings, std::span<const Area> only) {
   Calculation calculation{.settings = settings};
   {
     ProgressLine line(arguments);
@@ -131,7 +133,8 @@ Calculation calculate(Workbook& book, Engine& engine, const Arguments& arguments
       };
     }
     const Stopwatch stopwatch;
-    calculation.report = book.recalculate(engine, settings, progress, arguments.threads);
+    calculation.report = only.empty() ? book.recalculate(engine, settings, progress)
+                                      : book.recalculate_only(engine, only, settings, progress);
     calculation.milliseconds = stopwatch.milliseconds();
   }
   calculation.counters = engine.counters();

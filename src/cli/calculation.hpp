@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -48,14 +49,17 @@ struct Calculation {
   std::string device;
 };
 
+/// Each call reads the clock and draws a seed, unless the arguments fix them.
 Recalculation settings_for(const Arguments& arguments);
 Engine make_engine(const Arguments& arguments);
 
 /// The sheet that `--sheet` names, or else the first.
 Expected<std::int32_t> choose_sheet(const Workbook& book, const Arguments& arguments);
 
-/// Shows progress on a terminal, and warns if OpenCL was asked for but could not be used.
-Calculation calculate(Workbook& book, Engine& engine, const Arguments& arguments);
+/// Shows progress on a terminal, and warns if OpenCL was asked for but could not be used. If `only`
+/// has areas, just what those need is calculated.
+Calculation calculate(Workbook& book, Engine& engine, const Arguments& arguments,
+                      const Recalculation& settings, std::span<const Area> only = {});
 
 /// Warns of the cells that were not calculated. Returns whether there are any.
 bool warn_of_uncalculated(const Workbook& book, const Report& report);

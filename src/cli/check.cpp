@@ -46,7 +46,7 @@ Exit run_check(const Arguments& arguments) {
   auto book = Workbook::open(arguments.input);
   if (!book) return fail(arguments.input, book.diagnostic());
   Engine engine = make_engine(arguments);
-  const Calculation calculation = calculate(*book, engine, arguments);
+  const Calculation calculation = calculate(*book, engine, arguments, settings_for(arguments));
   const Report& report = calculation.report;
   const bool is_refused = warn_of_uncalculated(*book, report) && arguments.strict;
 

@@ -6,17 +6,27 @@
 #include <algorithm>
 #include <array>
 #include <new>
+#include <span>
 #include <utility>
 
 namespace filldown::cli {
 namespace {
 
 constexpr std::size_t csv_block_bytes = 1 << 16;
+constexpr int blocks_at_a_time = 16;
 /// A quote that is never closed would otherwise take in all the file.
 constexpr std::size_t most_row_bytes = 16 << 20;
 constexpr std::string_view separators = ",;\t|";
 
+/// With no zero. It has no early exit, so that it vectorises.
+bool is_ascii(std::string_view text) {
+  char marks = 0;
+  for (const char c : text) marks = static_cast<char>(marks | c | (c - 1));
+  return (marks & 0x80) == 0;
+}
+
 bool is_utf8(std::string_view text) {
+  if (is_ascii(text)) return true;
   return text.find('\0') == std::string_view::npos &&
          utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
                             std::ssize(text), nullptr, 0, utf8proc_option_t{}) >= 0;
@@ -39,15 +49,24 @@ CsvReader::CsvReader(std::istream& stream) : stream_(stream) {
 
 CsvReader::~CsvReader() { csv_free(&parser_); }
 
-Expected<std::optional<CsvRow>> CsvReader::next() {
-  while (rows_.empty() && !has_ended_) {
+Expected<CsvRows> CsvReader::next() {
+  for (int blocks = 0; !has_ended_ && (blocks < blocks_at_a_time || rows_.size() == 0); ++blocks) {
     if (auto problem = read_block()) return *problem;
   }
-  if (rows_.empty()) return std::optional<CsvRow>();
-  std::optional<CsvRow> row = std::move(rows_.front());
-  rows_.pop_front();
-  if (!std::ranges::all_of(row->fields, is_utf8)) return not_utf8(row->number);
-  return row;
+  CsvRows rows = std::exchange(rows_, {});
+  const auto unfinished = std::span(rows.starts_).subspan(std::exchange(first_field_, 0));
+  rows_.bytes_.reserve(rows.bytes_.size());
+  rows_.bytes_.append(rows.bytes_, unfinished.front());
+  for (const std::uint32_t start : unfinished.subspan(1)) {
+    rows_.starts_.push_back(start - unfinished.front());
+  }
+  if (is_ascii(rows.bytes_)) return rows;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (std::size_t column = 0; column < rows.width(row); ++column) {
+      if (!is_utf8(rows.field(row, column))) return not_utf8(rows.number(row));
+    }
+  }
+  return rows;
 }
 
 std::optional<Diagnostic> CsvReader::read_block() {
@@ -64,14 +83,14 @@ std::optional<Diagnostic> CsvReader::read_block() {
   row_bytes_ += text.size();
   if (csv_parse(&parser_, text.data(), text.size(), end_field, end_row, this) != text.size()) {
     if (csv_error(&parser_) != CSV_EPARSE) throw std::bad_alloc();
-    return fault_in_row(row_.number,
+    return fault_in_row(row_number_,
                         "a field that has a \" needs quotes around it, and \"\" for it");
   }
   if (has_ended_ && csv_fini(&parser_, end_field, end_row, this) != 0) {
-    return fault_in_row(row_.number, "a quote is not closed");
+    return fault_in_row(row_number_, "a quote is not closed");
   }
   if (row_bytes_ > most_row_bytes) {
-    return fault_in_row(row_.number, "a row may have at most 16 MiB; is a quote not closed?");
+    return fault_in_row(row_number_, "a row may have at most 16 MiB; is a quote not closed?");
   }
   return {};
 }
@@ -98,19 +117,24 @@ std::string_view CsvReader::choose_separator(std::string_view start) {
 }
 
 void CsvReader::end_field(void* bytes, std::size_t size, void* reader) {
-  static_cast<CsvReader*>(reader)->row_.fields.emplace_back(
-      std::string_view(static_cast<const char*>(bytes), size));
+  CsvRows& rows = static_cast<CsvReader*>(reader)->rows_;
+  rows.bytes_ += std::string_view(static_cast<const char*>(bytes), size);
+  rows.starts_.push_back(static_cast<std::uint32_t>(rows.bytes_.size()));
 }
 
 void CsvReader::end_row(int ending, void* reader) {
   CsvReader& self = *static_cast<CsvReader*>(reader);
+  CsvRows& rows = self.rows_;
+  const auto end = static_cast<std::uint32_t>(rows.starts_.size() - 1);
   const bool follows_return = std::exchange(self.last_ending_, ending) == '\r';
-  if (follows_return && ending == '\n' && self.row_.fields.empty()) return;
-  CsvRow row = std::exchange(self.row_, {.number = self.row_.number + 1});
-  self.row_bytes_ = 0;
-  if (std::ranges::any_of(row.fields, [](const std::string& field) { return !field.empty(); })) {
-    self.rows_.push_back(std::move(row));
+  if (follows_return && ending == '\n' && end == self.first_field_) return;
+  if (rows.starts_[end] == rows.starts_[self.first_field_]) {
+    rows.starts_.resize(self.first_field_ + 1);
+  } else {
+    rows.rows_.push_back({self.row_number_, std::exchange(self.first_field_, end), end});
   }
+  ++self.row_number_;
+  self.row_bytes_ = 0;
 }
 
 }  // namespace filldown::cli

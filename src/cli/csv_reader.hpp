@@ -4,7 +4,6 @@
 #include <csv.h>
 
 #include <cstdint>
-#include <deque>
 #include <istream>
 #include <optional>
 #include <string>
@@ -15,10 +14,32 @@
 
 namespace filldown::cli {
 
-struct CsvRow {
+/// Consecutive rows, less those that are empty.
+class CsvRows {
+ public:
+  std::size_t size() const { return rows_.size(); }
   /// From 1, as a spreadsheet would number it.
-  std::uint64_t number = 0;
-  std::vector<std::string> fields = {};
+  std::uint64_t number(std::size_t row) const { return rows_[row].number; }
+  std::size_t width(std::size_t row) const { return rows_[row].end - rows_[row].first; }
+  std::string_view field(std::size_t row, std::size_t column) const {
+    const std::uint32_t* const start = &starts_[rows_[row].first + column];
+    return {bytes_.data() + start[0], start[1] - start[0]};
+  }
+
+ private:
+  friend class CsvReader;
+
+  struct Row {
+    std::uint64_t number;
+    /// Of its fields.
+    std::uint32_t first;
+    std::uint32_t end;
+  };
+
+  /// The fields end to end, and where each one starts.
+  std::string bytes_;
+  std::vector<std::uint32_t> starts_ = {0};
+  std::vector<Row> rows_;
 };
 
 /// Reads UTF-8, with or without a byte-order mark. The first row tells whether commas, semicolons,
@@ -31,8 +52,8 @@ class CsvReader {
   CsvReader& operator=(const CsvReader&) = delete;
   ~CsvReader();
 
-  /// The next row that is not empty; none at the end.
-  Expected<std::optional<CsvRow>> next();
+  /// About a megabyte of rows; none at the end.
+  Expected<CsvRows> next();
   /// Known after the first row.
   char separator() const { return static_cast<char>(parser_.delim_char); }
 
@@ -46,8 +67,10 @@ class CsvReader {
   std::istream& stream_;
   csv_parser parser_ = {};
   std::string block_;
-  std::deque<CsvRow> rows_;
-  CsvRow row_ = {.number = 1};
+  /// After its rows come the fields of the row that is being read, from `first_field_`.
+  CsvRows rows_;
+  std::uint32_t first_field_ = 0;
+  std::uint64_t row_number_ = 1;
   std::size_t row_bytes_ = 0;
   int last_ending_ = 0;
   bool has_ended_ = false;

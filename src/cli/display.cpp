@@ -2,9 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdio>
 
 namespace filldown::cli {
+namespace {
+
+std::string with_commas(std::string digits) {
+  for (std::size_t end = std::min(digits.find('.'), digits.size()); end > 3; end -= 3) {
+    digits.insert(end - 3, 1, ',');
+  }
+  return digits;
+}
+
+}  // namespace
 
 Exit fail(std::string_view message, Exit exit) {
   fmt::print(stderr, "filldown: {}\n", one_line(message));
@@ -43,10 +55,49 @@ std::string show_value(const CellValue& value) {
   return {};
 }
 
+std::string show_cell(const Workbook& book, Cell cell, const CellValue& value) {
+  if (!std::holds_alternative<double>(value)) return one_line(show_value(value));
+  std::string text;
+  book.append_csv_field(text, value, cell);
+  return text;
+}
+
+std::string show_figure(double x, double unit) {
+  if (std::isnan(x)) return "none";
+  if (x == 0) return "0";
+  const double size = std::abs(x);
+  const double magnitude = std::floor(std::log10(size));
+  const double wanted = unit > 0 ? magnitude - std::floor(std::log10(unit)) + 3 : 0;
+  const int digits = static_cast<int>(std::clamp(wanted, 5.0, 15.0));
+  if (size < 1e-6 || size >= 1e15) return fmt::format("{:.{}g}", x, digits);
+  const int decimals = std::max(digits - 1 - static_cast<int>(magnitude), 0);
+  std::string text = with_commas(fmt::format("{:.{}f}", size, decimals));
+  if (decimals > 0) text.erase(text.find_last_not_of('0') + 1);
+  if (text.ends_with('.')) text.pop_back();
+  return x < 0 ? '-' + text : text;
+}
+
+std::string show_share(std::uint64_t part, std::uint64_t whole) {
+  if (part == 0 || part == whole) return part == 0 ? "0%" : "100%";
+  const double percent = 100 * static_cast<double>(part) / static_cast<double>(whole);
+  // A rare event never rounds to never, or to always.
+  const double decimals = 1 - std::floor(std::log10(std::min(percent, 100 - percent)));
+  return fmt::format("{:.{}f}%", percent, std::max(static_cast<int>(decimals), 1));
+}
+
 std::string count_of(std::uint64_t count, std::string_view noun) {
-  std::string digits = std::to_string(count);
-  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
-  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", with_commas(std::to_string(count)), noun, count == 1 ? "" : "s");
+}
+
+CellValue with_own_text(Value value, const Results& results, const TextTable* texts) {
+  switch (value.tag) {
+    case Tag::number: return value.number;
+    case Tag::boolean: return value.number != 0;
+    case Tag::text: return std::string(results.text(value, texts));
+    case Tag::error: return value.error();
+    case Tag::blank: break;
+  }
+  return {};
 }
 
 std::string_view backend_name(Backend backend) {

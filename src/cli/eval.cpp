@@ -6,12 +6,13 @@
 #include "calculation.hpp"
 #include "commands.hpp"
 #include "display.hpp"
+#include "reading.hpp"
 
 namespace filldown::cli {
 namespace {
 
 /// AAA10001: out of the way of references such as the one in `ROW(A1:A9)`, with room to spill.
-constexpr Cell anchor = {.row = 10'000, .column = 702};
+constexpr Cell scratch_cell = {.row = 10'000, .column = 702};
 
 Exit fail_at_position(std::string_view formula, const Diagnostic& diagnostic) {
   const Exit exit = fail(diagnostic.message);
@@ -21,14 +22,11 @@ Exit fail_at_position(std::string_view formula, const Diagnostic& diagnostic) {
   return exit;
 }
 
-/// A spill holds no blanks, so the first blank is past its edge.
 void print_spill(const Workbook& book) {
-  const auto is_filled = [&](Cell cell) {
-    return !std::holds_alternative<std::monostate>(book.value(cell));
-  };
-  for (Cell first = anchor; is_filled(first); ++first.row) {
-    for (Cell cell = first; is_filled(cell); ++cell.column) {
-      fmt::print("{}{}", cell == first ? "" : "\t", show_value(book.value(cell)));
+  const Area area = spilled_area(book, scratch_cell);
+  for (Cell cell = scratch_cell; cell.row < area.row + area.rows; ++cell.row) {
+    for (cell.column = area.column; cell.column < area.column + area.columns; ++cell.column) {
+      fmt::print("{}{}", cell.column == area.column ? "" : "\t", show_value(book.value(cell)));
     }
     fmt::print("\n");
   }
@@ -39,11 +37,11 @@ void print_spill(const Workbook& book) {
 Exit run_eval(const Arguments& arguments) {
   Workbook book;
   static_cast<void>(book.add_sheet("Sheet1"));
-  if (const auto refusal = book.set_formula(anchor, arguments.formula, /*spills=*/true)) {
+  if (const auto refusal = book.set_formula(scratch_cell, arguments.formula, /*spills=*/true)) {
     return fail_at_position(arguments.formula, *refusal);
   }
   Engine engine = make_engine(arguments);
-  const Report report = calculate(book, engine, arguments).report;
+  const Report report = calculate(book, engine, arguments, settings_for(arguments)).report;
   if (!report.warnings.empty()) return fail(report.warnings.front().reason);
   if (!report.cycles.empty()) return fail("the formula refers to its own cell");
   print_spill(book);

@@ -7,6 +7,7 @@
 #include "calculation.hpp"
 #include "commands.hpp"
 #include "display.hpp"
+#include "edits.hpp"
 
 namespace filldown::cli {
 namespace {
@@ -64,11 +65,23 @@ std::string show_step(const TracedStep& step) {
   return "blank";
 }
 
+/// Before they run, since that may take hours.
+void warn_of_quadratic_groups(Workbook& book, Engine& engine) {
+  constexpr int most_shown = 20;
+  int count = 0;
+  for (const GroupExplanation& group : book.explain(engine)) {
+    if (!group.explanation.quadratic || ++count > most_shown) continue;
+    warn(fmt::format("{} is quadratic, and may take long: {}", book.address(group.area),
+                     show_formula(group.formula, 60)));
+  }
+}
+
 Exit explain_cell(Workbook& book, const std::string& address, const Arguments& arguments) {
   const auto cell = book.find_cell(address);
   if (!cell) return fail(address, cell.diagnostic());
   Engine engine = make_engine(arguments);
-  const Calculation calculation = calculate(book, engine, arguments);
+  warn_of_quadratic_groups(book, engine);
+  const Calculation calculation = calculate(book, engine, arguments, settings_for(arguments));
   warn_of_uncalculated(book, calculation.report);
   const auto steps = book.trace(engine, *cell, calculation.settings);
   if (!steps) return fail(address, steps.diagnostic());
@@ -81,30 +94,36 @@ Exit explain_cell(Workbook& book, const std::string& address, const Arguments& a
   return Exit::done;
 }
 
-}  // namespace
-
-Exit run_explain(const Arguments& arguments) {
-  auto book = Workbook::open(arguments.input);
-  if (!book) return fail(arguments.input, book.diagnostic());
-  if (arguments.cell) return explain_cell(*book, *arguments.cell, arguments);
-  const auto sheet = choose_sheet(*book, arguments);
+Exit explain_groups(Workbook& book, const Arguments& arguments) {
+  const auto sheet = choose_sheet(book, arguments);
   if (!sheet) return fail(arguments.input, sheet.diagnostic());
   Engine engine = make_engine(arguments);
-  const Report report = calculate(*book, engine, arguments).report;
-  warn_of_uncalculated(*book, report);
+  warn_of_quadratic_groups(book, engine);
+  const Report report = calculate(book, engine, arguments, settings_for(arguments)).report;
+  warn_of_uncalculated(book, report);
 
   std::map<decltype(first_cell({})), const GroupReport*> runs;
   for (const GroupReport& run : report.groups) runs[first_cell(run.area)] = &run;
   std::size_t groups = 0;
   std::size_t quadratic = 0;
-  for (const GroupExplanation& group : book->explain(engine)) {
+  for (const GroupExplanation& group : book.explain(engine)) {
     if (arguments.sheet && group.area.sheet != *sheet) continue;
-    print_group(*book, group, runs[first_cell(group.area)], arguments);
+    print_group(book, group, runs[first_cell(group.area)], arguments);
     ++groups;
     quadratic += group.explanation.quadratic ? 1 : 0;
   }
   fmt::print("{}, {} quadratic\n", count_of(groups, "group"), quadratic);
   return Exit::done;
+}
+
+}  // namespace
+
+Exit run_explain(const Arguments& arguments) {
+  return with_edited_book(arguments, [&](EditedBook& edited) {
+    fmt::print("{}", edited.edits);
+    return arguments.cell ? explain_cell(edited.book, *arguments.cell, arguments)
+                          : explain_groups(edited.book, arguments);
+  });
 }
 
 }  // namespace filldown::cli

@@ -1,5 +1,7 @@
 #include "json.hpp"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "display.hpp"
@@ -40,6 +42,51 @@ Json cycle_json(const Workbook& book, const Cycle& cycle) {
       {"ranges", std::move(ranges)}, {"iterated", cycle.iterated}, {"converged", cycle.converged}};
 }
 
+Json value_json(const CellValue& value) {
+  if (const auto* number = std::get_if<double>(&value)) return *number + 0.0;
+  if (const auto* boolean = std::get_if<bool>(&value)) return *boolean;
+  return std::holds_alternative<std::monostate>(value) ? Json() : Json(show_value(value));
+}
+
+Json item_json(const Workbook& book, const Outline::Item& item) {
+  Json json = {{"name", item.name},
+               {"range", item.area.rows > 0 ? book.address(item.area) : ""},
+               {"label", item.label}};
+  if (cell_count(item.area) == 1) {
+    json["value"] = value_json(book.value({item.area.sheet, item.area.row, item.area.column}));
+  }
+  return json;
+}
+
+Json output_json(const Simulated& simulated, const OutputSummary& output) {
+  Json json = {{"mean", output.mean},
+               {"standard_error", output.standard_error},
+               {"stdev", output.stdev},
+               {"min", output.min},
+               {"max", output.max}};
+  for (std::size_t i = 0; i < output.percentiles.size(); ++i) {
+    json[fmt::format("p{}", simulated.options.percentiles[i])] = output.percentiles[i];
+  }
+  json["numbers"] = output.numbers;
+  json["errors"] = output.errors;
+  json["others"] = output.others;
+  if (output.numbers > 0) json["min_trial"] = output.min_trial;
+  if (output.numbers > 0) json["max_trial"] = output.max_trial;
+  if (output.errors > 0) json["error_trial"] = output.error_trial;
+  const auto numbers = static_cast<double>(output.numbers);
+  for (const auto& [value, below, above] : output.thresholds) {
+    json["thresholds"].push_back({{"value", value},
+                                  {"below", static_cast<double>(below) / numbers},
+                                  {"above", static_cast<double>(above) / numbers}});
+  }
+  for (std::size_t i = 0; i < output.correlations.size(); ++i) {
+    json["correlations"][simulated.varied[i].name] = output.correlations[i];
+  }
+  const auto& [edges, counts, below, above] = output.histogram;
+  json["histogram"] = {{"edges", edges}, {"counts", counts}, {"below", below}, {"above", above}};
+  return json;
+}
+
 template <class Item>
 Json array_of(const Workbook& book, const std::vector<Item>& items,
               Json (*convert)(const Workbook&, const Item&)) {
@@ -70,18 +117,52 @@ std::string report_json(const Workbook& book, const Calculation& calculation, Fi
   return to_text(json);
 }
 
-std::string report_json(const Workbook& book, const RunTotals& totals) {
+std::string report_json(const Workbook& book, const ModelReport& report) {
+  const RunTotals& totals = report.totals;
   Json json;
-  json["load_ms"] = totals.load_ms;
-  json["compile_ms"] = totals.compile_ms;
-  json["run_ms"] = totals.run_ms;
-  json["seed"] = totals.seed;
+  json["load_ms"] = report.load_ms;
+  json["compile_ms"] = report.compile_ms;
+  json["run_ms"] = report.run_ms;
+  json["seed"] = report.seed;
   json["scenarios"] = {{"opencl", totals.scenarios.opencl},
                        {"cpu", totals.scenarios.cpu},
                        {"recalculated", totals.scenarios.recalculated}};
   json["unsettled"] = totals.unsettled;
   json["warnings"] = array_of(book, totals.warnings, warning_json);
   return to_text(json);
+}
+
+std::string readings_json(std::span<const Reading> readings) {
+  Json json = Json::object();
+  for (const auto& [name, rows] : readings) {
+    Json table = Json::array();
+    for (const std::vector<CellValue>& row : rows) {
+      Json& line = table.emplace_back(Json::array());
+      for (const CellValue& value : row) line.push_back(value_json(value));
+    }
+    json[name] =
+        rows.size() == 1 && rows[0].size() == 1 ? std::move(table[0][0]) : std::move(table);
+  }
+  return to_text(json);
+}
+
+std::string simulation_json(const Simulated& simulated) {
+  Json json = {{"trials", simulated.options.trials}, {"seed", simulated.options.seed}};
+  for (std::size_t i = 0; i < simulated.outputs.size(); ++i) {
+    json["outputs"][simulated.outputs[i].name] =
+        output_json(simulated, simulated.summary.outputs[i]);
+  }
+  return to_text(json);
+}
+
+std::string solution_json(const Solution& solution) {
+  return to_text({{"value", solution.value}, {"reached", solution.reached}});
+}
+
+std::string outline_json(const Workbook& book, const Outline& outline) {
+  return to_text({{"inputs", array_of(book, outline.inputs, item_json)},
+                  {"random", array_of(book, outline.random, item_json)},
+                  {"outputs", array_of(book, outline.outputs, item_json)}});
 }
 
 std::string functions_json(std::span<const FunctionInfo> functions) {

@@ -1,13 +1,13 @@
 // All the JSON that the program writes.
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "calculation.hpp"
-#include "filldown/model.hpp"
+#include "filldown/solve.hpp"
+#include "reading.hpp"
+#include "simulated.hpp"
 
 namespace filldown::cli {
 
@@ -16,22 +16,12 @@ struct FileTimes {
   double save_ms = 0;
 };
 
-/// Of all the batches of `run`.
-struct RunTotals {
-  double load_ms = 0;
-  double compile_ms = 0;
-  double run_ms = 0;
-  std::uint64_t seed = 0;
-  std::uint64_t rows = 0;
-  RunOutcome::Scenarios scenarios = {};
-  /// How many did not converge, and the first few of their rows.
-  std::uint64_t unsettled = 0;
-  std::vector<std::uint64_t> unsettled_rows = {};
-  std::vector<Warning> warnings = {};
-};
-
-std::string report_json(const Workbook& book, const RunTotals& totals);
+std::string report_json(const Workbook& book, const ModelReport& report);
 std::string report_json(const Workbook& book, const Calculation& calculation, FileTimes times);
+std::string readings_json(std::span<const Reading> readings);
+std::string simulation_json(const Simulated& simulated);
+std::string solution_json(const Solution& solution);
+std::string outline_json(const Workbook& book, const Outline& outline);
 std::string functions_json(std::span<const FunctionInfo> functions);
 
 }  // namespace filldown::cli

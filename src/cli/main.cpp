@@ -5,6 +5,7 @@
 
 #include "commands.hpp"
 #include "display.hpp"
+#include "files.hpp"
 
 namespace filldown::cli {
 namespace {
@@ -13,9 +14,15 @@ Exit run(int argc, char** argv) {
   const auto parsed = parse_arguments(argc, argv);
   if (const auto* exit = std::get_if<Exit>(&parsed)) return *exit;
   const auto& arguments = std::get<Arguments>(parsed);
+  if (const std::string error = find_usage_error(arguments); !error.empty()) {
+    return fail(error, Exit::bad_usage);
+  }
   switch (arguments.command) {
     case Command::recalc: return run_recalc(arguments);
     case Command::run: return run_scenarios(arguments);
+    case Command::simulate: return run_simulate(arguments);
+    case Command::solve: return run_solve(arguments);
+    case Command::describe: return run_describe(arguments);
     case Command::check: return run_check(arguments);
     case Command::explain: return run_explain(arguments);
     case Command::eval: return run_eval(arguments);

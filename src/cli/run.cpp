@@ -2,295 +2,319 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <fstream>
+#include <future>
 #include <iostream>
 #include <system_error>
 #include <utility>
 
-#include "calculation.hpp"
 #include "commands.hpp"
 #include "display.hpp"
-#include "edits.hpp"
-#include "file_names.hpp"
-#include "json.hpp"
+#include "files.hpp"
+#include "filldown/geometry.hpp"
+#include "models.hpp"
 #include "scenario_table.hpp"
 
 namespace filldown::cli {
 namespace {
 
-constexpr std::string_view standard_stream = "-";
 /// A batch doubles until it takes this long, so that progress shows with any model.
 constexpr double batch_milliseconds = 250;
 constexpr std::size_t first_batch_rows = 64;
 constexpr std::size_t most_batch_results = 1 << 18;
-constexpr std::size_t most_unsettled_rows = 10;
+constexpr Value not_solved = Value::of_error(Error::na);
 
-/// Empty if the file names go together.
-std::string find_run_usage_error(const Arguments& arguments) {
-  const std::string& results = arguments.output;
-  if (names_workbook_format(extension_of(results)) || is_same_file(results, arguments.input)) {
-    return "the results are CSV: name them .csv, or - for standard output";
-  }
-  if (arguments.report == standard_stream) return "--report needs the name of a file";
-  for (const std::string& other : {arguments.input, arguments.table, results}) {
-    if (is_same_file(arguments.report, other)) return "--report would overwrite " + other;
-  }
-  return {};
-}
+/// `--target` for each row.
+struct RowGoals {
+  Goal goal;
+  GoalModel model;
+  /// The column that has the goals, or else the one for all rows.
+  std::optional<ScenarioTable::Column> column = {};
+  double value = 0;
 
-struct Outputs {
-  std::vector<Area> areas;
-  /// One for each cell.
-  std::vector<std::string> headings;
+  std::uint64_t unsolved = 0;
+  std::string first_cause = {};
 };
-
-Expected<Outputs> find_outputs(const Workbook& book, std::span<const std::string> names) {
-  Outputs outputs;
-  for (const std::string& name : names) {
-    const auto refuse = [&](std::string_view cause) {
-      return Diagnostic{.message = fmt::format("--output {}: {}", name, cause)};
-    };
-    const Expected<Target> target = book.find_target(name);
-    if (!target) return refuse(target.diagnostic().message);
-    if (!target->constant.empty()) return refuse("it is a named constant, and has no cells");
-    const std::uint64_t cells = cell_count(target->area);
-    if (outputs.headings.size() + cells > max_columns) {
-      return refuse("the results may have at most 16,384 columns");
-    }
-    outputs.areas.push_back(target->area);
-    for (std::uint64_t i = 1; i <= cells; ++i) {
-      outputs.headings.push_back(cells == 1 ? name : fmt::format("{}[{}]", name, i));
-    }
-  }
-  return outputs;
-}
-
-CellValue with_own_text(Value value, const Results& results, const TextTable& texts) {
-  switch (value.tag) {
-    case Tag::number: return value.number;
-    case Tag::boolean: return value.number != 0;
-    case Tag::text: return std::string(results.text(value, &texts));
-    case Tag::error: return value.error();
-    case Tag::blank: break;
-  }
-  return {};
-}
 
 /// Takes a table through a model, a batch at a time. Borrows everything.
 class TableRun {
  public:
-  TableRun(const Arguments& arguments, const Workbook& book, ScenarioTable& table,
-           const CompiledModel& model, RunTotals& totals)
-      : arguments_(arguments), book_(book), table_(table), model_(model), totals_(totals) {}
+  TableRun(const Arguments& arguments, EditedBook& edited, ScenarioTable& table, Engine& engine)
+      : arguments_(arguments),
+        book_(edited.book),
+        table_(table),
+        engine_(engine),
+        settings_(settings_for(arguments)),
+        report_{edited.load_ms, settings_.seed} {}
 
-  /// Prints why, if it fails. With --strict, it stops at the first batch that has a warning.
-  Exit write(std::span<const std::string> output_headings) {
-    if (arguments_.output != standard_stream) {
-      auto file = FileWriter::create(arguments_.output);
-      if (!file) return fail(arguments_.output, file.diagnostic());
-      file_.emplace(std::move(*file));
+  std::optional<Diagnostic> compile() {
+    const Stopwatch compiling;
+    const auto outputs = find_areas(book_, arguments_.outputs, "--output");
+    if (!outputs) return outputs.diagnostic();
+    headings_ = headings_of(*outputs);
+    for (const std::string& heading : headings_) {
+      if (std::ranges::count(table_.headings(), heading) == 0) continue;
+      return about_table(
+          fmt::format("column \"{}\" is an output too; remove or rename it", heading));
     }
-    table_.append_fields(text_, table_.headings());
-    table_.append_fields(text_, output_headings);
-    end_line();
-    if (const auto failure = stream_batches()) return fail(failure->message);
-    if (file_ && !is_refused()) {
-      if (const auto failure = file_->commit()) return fail(arguments_.output, *failure);
+    if (auto problem = arguments_.target.empty() ? std::nullopt : compile_goals()) return problem;
+    if (!outputs->empty()) {
+      std::vector<Area> inputs = input_cells();
+      if (goals_) inputs.push_back(geometry::area_of(goals_->goal.change));
+      Expected<CompiledModel> model = book_.compile(engine_, inputs, areas_of(*outputs), settings_);
+      if (!model) return about_table(model.diagnostic().message);
+      model_ = *std::move(model);
+      result_cells_.insert(result_cells_.end(), model_->outputs().begin(), model_->outputs().end());
     }
-    return Exit::done;
+    report_.compile_ms = compiling.milliseconds();
+    return {};
   }
 
-  bool is_refused() const {
-    return arguments_.strict && (totals_.unsettled > 0 || !totals_.warnings.empty());
+  /// `rows` are the first that `csv` gave. With --strict, it stops at the first batch in doubt.
+  std::optional<Diagnostic> stream(CsvReader& csv, Expected<CsvRows> rows, FileWriter& file) {
+    for (const std::string& heading : table_.headings()) table_.append_field(text_, heading);
+    for (const std::string& heading : headings_) table_.append_field(text_, heading);
+    end_line();
+    ProgressLine progress(arguments_);
+    const std::size_t most_rows = most_batch_results / headings_.size();
+    std::size_t batch_rows = std::min(first_batch_rows, most_rows);
+    for (std::size_t first = 1; rows && rows->size() > 0; first = 0) {
+      // Cutting the text into fields takes about as long as all else.
+      auto next = std::async(arguments_.threads == 1 ? std::launch::deferred : std::launch::async,
+                             [&] { return csv.next(); });
+      do {
+        const Stopwatch stopwatch;
+        const Batch batch = {*rows, first, std::min(batch_rows, rows->size() - first)};
+        if (auto problem = take(batch)) return about_table(problem->message);
+        if (is_refused()) return {};
+        if (const auto failure = file.write(text_)) {
+          return Diagnostic{.message = arguments_.output + ": " + failure->message};
+        }
+        text_.clear();
+        first += batch.count;
+        if (progress.is_due()) progress.show(count_of(rows_done_, "row"));
+        if (batch.count == batch_rows && stopwatch.milliseconds() < batch_milliseconds) {
+          batch_rows = std::min(2 * batch_rows, most_rows);
+        }
+      } while (first < rows->size());
+      rows = next.get();
+    }
+    return rows ? std::nullopt : std::optional(about_table(rows.diagnostic().message));
+  }
+
+  Exit conclude() const {
+    if (goals_ && goals_->unsolved > 0) {
+      warn(fmt::format("no solution in {}, whose results are #N/A; {}",
+                       count_of(goals_->unsolved, "row"), goals_->first_cause));
+    }
+    const Exit exit = cli::conclude(book_, arguments_, report_, "row");
+    return exit == Exit::done && is_refused() ? fail("--strict stopped the run") : exit;
+  }
+
+  std::string summary() const {
+    std::string inputs;
+    std::string others;
+    for (std::size_t column = 0; column < table_.headings().size(); ++column) {
+      const std::string heading = one_line(table_.headings()[column], 60);
+      const auto input = std::ranges::find(table_.inputs(), column, &ScenarioTable::Column::index);
+      if (input == table_.inputs().end()) {
+        others += ", " + heading;
+      } else {
+        inputs += fmt::format(", {} ({})", heading, one_line(book_.address(input->cell)));
+      }
+    }
+    std::string text;
+    if (!inputs.empty()) text += fmt::format("Inputs:{}\n", inputs.substr(1));
+    if (!others.empty()) text += fmt::format("Passed through:{}\n", others.substr(1));
+    if (goals_) text += fmt::format("Solved {}\n", count_of(rows_done_ - goals_->unsolved, "row"));
+    return text + timing_of(report_);
   }
 
  private:
-  std::optional<Diagnostic> stream_batches() {
-    ProgressLine progress(arguments_);
-    const std::size_t most_rows = most_batch_results / model_.outputs().size();
-    for (std::size_t rows = first_batch_rows;;) {
-      const Stopwatch stopwatch;
-      Batch batch;
-      if (const auto problem = table_.read(std::min(rows, most_rows), batch)) {
-        return Diagnostic{.message = arguments_.table + ": " + problem->message};
-      }
-      if (auto problem = run(batch)) return problem;
-      if (is_refused()) return {};
-      if (const auto failure = flush()) {
-        return Diagnostic{.message = arguments_.output + ": " + failure->message};
-      }
-      if (batch.rows.empty()) return {};
-      if (progress.is_due()) progress.show(count_of(totals_.rows, "scenario"));
-      if (rows < most_rows && stopwatch.milliseconds() < batch_milliseconds) rows *= 2;
-    }
+  Diagnostic about_table(const std::string& message) const {
+    return {.message = arguments_.table + ": " + message};
   }
 
-  std::optional<Diagnostic> run(const Batch& batch) {
-    const std::size_t count = batch.rows.size();
+  bool is_refused() const {
+    return arguments_.strict && (has_doubts(report_.totals) || (goals_ && goals_->unsolved > 0));
+  }
+
+  std::vector<Area> input_cells() const {
+    std::vector<Area> cells;
+    for (const ScenarioTable::Column& input : table_.inputs()) cells.push_back(input.cell);
+    return cells;
+  }
+
+  std::optional<Diagnostic> compile_goals() {
+    const Expected<Goal> goal = find_goal(book_, arguments_);
+    if (!goal) return goal.diagnostic();
+    // A column that is named after the target can only hold goals.
+    for (const Cell cell : {goal->change, goal->target}) table_.drop_input(geometry::area_of(cell));
+    auto model = compile_goal(book_, engine_, goal->target, goal->change, input_cells(), settings_);
+    if (!model) return model.diagnostic();
+    goals_ = RowGoals{*goal, *std::move(model)};
+
+    const auto headings = table_.headings();
+    if (const auto value = read_figure(book_, goal->asked.value, "--target")) {
+      goals_->value = *value;
+    } else if (const auto at = std::ranges::find(headings, goal->asked.value);
+               at != headings.end()) {
+      goals_->column = {static_cast<std::size_t>(at - headings.begin()),
+                        EntryReader(book_.dialect())};
+    } else {
+      return Diagnostic{.message = value.diagnostic().message + ", or the heading of a column"};
+    }
+    const auto is_change = [&](const std::string& heading) { return heading == arguments_.change; };
+    const bool is_taken =
+        std::ranges::any_of(headings, is_change) || std::ranges::any_of(headings_, is_change);
+    headings_.insert(headings_.begin(), arguments_.change + (is_taken ? " (solved)" : ""));
+    result_cells_.push_back(goal->change);
+    return {};
+  }
+
+  /// Adds the lines of its results to the text.
+  std::optional<Diagnostic> take(const Batch& batch) {
+    if (batch.count == 0) return {};
+    if (auto problem = table_.check_widths(batch)) return problem;
+    InternedTexts texts;
+    std::vector<ValueColumn> values;
     std::vector<InputColumn> inputs;
-    for (const ValueColumn& column : batch.inputs) inputs.push_back({column.numbers, column.tags});
-    std::vector<ValueColumn> memory(model_.outputs().size(),
-                                    {std::vector<double>(count), std::vector<Tag>(count)});
+    for (const ScenarioTable::Column& input : table_.inputs()) {
+      Expected<ValueColumn> column = table_.read(batch, input, texts);
+      if (!column) return column.diagnostic();
+      values.push_back(*std::move(column));
+      inputs.push_back({values.back().numbers, values.back().tags});
+    }
+    std::vector<ValueColumn> memory(headings_.size(), ValueColumn(batch.count));
     std::vector<Results> results;
     for (ValueColumn& column : memory) results.push_back({column.numbers, column.tags});
 
     const Stopwatch stopwatch;
-    const auto outcome = model_.run(
-        inputs, results, {totals_.rows, count, totals_.seed, &batch.texts, arguments_.threads});
+    if (goals_) {
+      if (auto problem = solve_rows(batch, inputs, texts, results.front())) return problem;
+      inputs.push_back({results.front().numbers, results.front().tags});
+    }
+    Expected<RunOutcome> outcome = RunOutcome();
+    if (model_) {
+      outcome = model_->run(inputs, std::span(results).last(model_->outputs().size()),
+                            {rows_done_, batch.count, settings_.seed, &texts, arguments_.threads});
+    }
     if (!outcome) return outcome.diagnostic();
-    totals_.run_ms += stopwatch.milliseconds();
-    add_to_totals(*outcome, batch);
+    report_.run_ms += stopwatch.milliseconds();
+    for (std::uint64_t& scenario : outcome->unsettled) {
+      scenario = batch.rows.number(batch.first + (scenario - rows_done_));
+    }
+    report_.totals.add(*outcome);
+    rows_done_ += batch.count;
+    append_lines(batch, results, outcome->texts.get());
+    return {};
+  }
 
-    for (std::size_t row = 0; row < count; ++row) {
-      table_.append_fields(text_, batch.rows[row].fields);
-      for (std::size_t i = 0; i < results.size(); ++i) {
-        book_.append_csv_field(text_, with_own_text(results[i][row], results[i], *outcome->texts),
-                               model_.outputs()[i]);
-        text_ += ',';
+  std::optional<Diagnostic> solve_rows(const Batch& batch, std::span<const InputColumn> inputs,
+                                       InternedTexts& texts, Results& solved) {
+    std::vector<double> wanted(batch.count, goals_->value);
+    if (goals_->column) {
+      Expected<ValueColumn> column = table_.read(batch, *goals_->column, texts);
+      if (!column) return column.diagnostic();
+      for (std::size_t i = 0; i < batch.count; ++i) {
+        if (column->tags[i] == Tag::number) continue;
+        return fault_in_row(batch.rows.number(batch.first + i), "its goal is no number");
       }
-      end_line();
+      wanted = std::move(column->numbers);
+    }
+    auto solutions =
+        solve(goals_->model, {wanted, inputs, &texts}, goals_->goal.options, {arguments_.threads});
+    if (!solutions) return solutions.diagnostic();
+    // Values far from a solution need not converge.
+    solutions->totals.unsettled = 0;
+    report_.totals.add(solutions->totals);
+    for (std::size_t i = 0; i < batch.count; ++i) {
+      const Solution& solution = solutions->rows[i];
+      const bool is_solved = solution.status == Solution::Status::solved;
+      solved.numbers[i] = is_solved ? solution.value : not_solved.number;
+      solved.tags[i] = is_solved ? Tag::number : not_solved.tag;
+      if (is_solved || goals_->unsolved++ > 0) continue;
+      goals_->first_cause = fmt::format(
+          "in row {}, {}", batch.rows.number(batch.first + i),
+          why_unsolved(solution, wanted[i], goals_->goal.asked.cell, arguments_.change));
     }
     return {};
   }
 
-  void add_to_totals(const RunOutcome& outcome, const Batch& batch) {
-    for (const std::uint64_t scenario : outcome.unsettled) {
-      if (++totals_.unsettled > most_unsettled_rows) continue;
-      totals_.unsettled_rows.push_back(batch.rows[scenario - totals_.rows].number);
-    }
-    totals_.rows += batch.rows.size();
-    totals_.scenarios.opencl += outcome.scenarios.opencl;
-    totals_.scenarios.cpu += outcome.scenarios.cpu;
-    totals_.scenarios.recalculated += outcome.scenarios.recalculated;
-    for (const Warning& warning : outcome.warnings) {
-      const auto is_same = [&](const Warning& known) {
-        return known.area == warning.area && known.result == warning.result &&
-               (warning.area.rows > 0 || known.reason == warning.reason);
-      };
-      if (std::ranges::none_of(totals_.warnings, is_same)) totals_.warnings.push_back(warning);
+  void append_lines(const Batch& batch, std::span<const Results> results, const TextTable* texts) {
+    for (std::size_t i = 0; i < batch.count; ++i) {
+      for (std::size_t column = 0; column < table_.headings().size(); ++column) {
+        table_.append_field(text_, batch.rows.field(batch.first + i, column));
+      }
+      const bool is_unsolved = goals_ && results.front()[i] == not_solved;
+      for (std::size_t column = 0; column < results.size(); ++column) {
+        const Value value = is_unsolved ? not_solved : results[column][i];
+        book_.append_csv_field(text_, with_own_text(value, results[column], texts),
+                               result_cells_[column]);
+        text_ += ',';
+      }
+      end_line();
     }
   }
 
   /// In place of the last comma.
-  void end_line() { text_.replace(text_.size() - 1, 1, "\r\n"); }
-
-  std::optional<Diagnostic> flush() {
-    const std::string text = std::exchange(text_, {});
-    if (file_) return file_->write(text);
-    if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() &&
-        std::fflush(stdout) == 0) {
-      return {};
-    }
-    return Diagnostic{Diagnostic::Cause::system, "cannot write to standard output"};
+  void end_line() {
+    text_.back() = '\r';
+    text_ += '\n';
   }
 
   const Arguments& arguments_;
-  const Workbook& book_;
+  Workbook& book_;
   ScenarioTable& table_;
-  const CompiledModel& model_;
-  RunTotals& totals_;
-  /// None for standard output.
-  std::optional<FileWriter> file_;
+  Engine& engine_;
+  Recalculation settings_;
+  ModelReport report_;
+
+  /// There is at least one of these.
+  std::optional<RowGoals> goals_;
+  std::optional<CompiledModel> model_;
+  /// Of the results: any cell that is solved for, and then the outputs.
+  std::vector<std::string> headings_;
+  std::vector<Cell> result_cells_;
+
+  std::uint64_t rows_done_ = 0;
   std::string text_;
 };
 
-void warn_of_scenarios(const Workbook& book, const RunTotals& totals) {
-  warn_of_uncalculated(book, {.warnings = totals.warnings});
-  if (totals.unsettled == 0) return;
-  std::string rows;
-  for (const std::uint64_t row : totals.unsettled_rows) rows += fmt::format(" {}", row);
-  warn(
-      fmt::format("a circular reference did not converge in {}, whose outputs are #NUM!; rows:{}{}",
-                  count_of(totals.unsettled, "scenario"), rows,
-                  totals.unsettled > totals.unsettled_rows.size() ? " ..." : ""));
-}
-
-std::string summary_of_run(const Workbook& book, const ScenarioTable& table,
-                           const RunTotals& totals) {
-  std::string inputs;
-  std::string others;
-  for (std::size_t column = 0; column < table.headings().size(); ++column) {
-    const std::string heading = one_line(table.headings()[column], 60);
-    const auto input = std::ranges::find(table.inputs(), column, &ScenarioTable::Input::column);
-    if (input == table.inputs().end()) {
-      others += ", " + heading;
-    } else {
-      inputs += fmt::format(", {} ({})", heading, one_line(book.address(input->cell)));
+Exit run_table(EditedBook& edited, const Arguments& arguments) {
+  std::ifstream source;
+  if (arguments.table != standard_stream) {
+    source.open(arguments.table, std::ios::binary);
+    if (!source) {
+      return fail(fmt::format("{}: cannot open the file: {}", arguments.table,
+                              std::generic_category().message(errno)));
     }
   }
-  std::string text = fmt::format("Inputs:{}\n", inputs.substr(1));
-  if (!others.empty()) text += fmt::format("Passed through:{}\n", others.substr(1));
-  return text + fmt::format("Recalculated {} in {:.1f} ms (load {:.0f} ms, compile {:.0f} ms)\n",
-                            count_of(totals.rows, "scenario"), totals.run_ms, totals.load_ms,
-                            totals.compile_ms);
-}
-
-Exit run_table(const Arguments& arguments, Workbook& book, ScenarioTable& table,
-               RunTotals& totals) {
-  const Expected<Outputs> outputs = find_outputs(book, arguments.outputs);
-  if (!outputs) return fail(outputs.diagnostic().message);
-  for (const std::string& heading : outputs->headings) {
-    if (std::ranges::count(table.headings(), heading) == 0) continue;
-    return fail(fmt::format("{}: column \"{}\" is an output too; remove or rename it",
-                            arguments.table, heading));
-  }
-  std::vector<Area> inputs;
-  for (const ScenarioTable::Input& input : table.inputs()) inputs.push_back(input.cell);
+  // Reading would otherwise flush standard output, from another thread.
+  std::cin.tie(nullptr);
+  CsvReader csv(source.is_open() ? source : std::cin);
+  Expected<CsvRows> rows = csv.next();
+  if (!rows) return fail(arguments.table, rows.diagnostic());
+  auto table = ScenarioTable::open(*rows, csv.separator(), edited.book);
+  if (!table) return fail(arguments.table, table.diagnostic());
 
   Engine engine = make_engine(arguments);
-  const Recalculation settings = settings_for(arguments);
-  totals.seed = settings.seed;
-  const Stopwatch compiling;
-  const Expected<CompiledModel> model = book.compile(engine, inputs, outputs->areas, settings);
-  if (!model) return fail(arguments.table, model.diagnostic());
-  totals.compile_ms = compiling.milliseconds();
-
-  TableRun run(arguments, book, table, *model, totals);
-  if (const Exit exit = run.write(outputs->headings); exit != Exit::done) return exit;
-  if (settings.backend == Backend::opencl && totals.scenarios.opencl < totals.rows) {
-    warn("scenarios were recalculated on the CPU");
-  }
-  warn_of_scenarios(book, totals);
-  if (!arguments.report.empty()) {
-    const auto failure = write_file(arguments.report, report_json(book, totals));
-    if (failure) return fail(arguments.report, *failure);
-  }
-  return run.is_refused() ? fail("--strict stopped the run, because of the warnings above")
-                          : Exit::done;
+  TableRun run(arguments, edited, *table, engine);
+  if (const auto problem = run.compile()) return fail(problem->message);
+  Expected<FileWriter> file = create_output(arguments.output);
+  if (!file) return fail(arguments.output, file.diagnostic());
+  if (const auto problem = run.stream(csv, std::move(rows), *file)) return fail(problem->message);
+  if (const Exit exit = run.conclude(); exit != Exit::done) return exit;
+  if (const auto failure = file->commit()) return fail(arguments.output, *failure);
+  if (!arguments.quiet) fmt::print(summary_stream(arguments), "{}{}", edited.edits, run.summary());
+  return Exit::done;
 }
 
 }  // namespace
 
 Exit run_scenarios(const Arguments& arguments) {
-  if (const auto error = find_run_usage_error(arguments); !error.empty()) {
-    return fail(error, Exit::bad_usage);
-  }
-  const Stopwatch loading;
-  auto book = Workbook::open(arguments.input);
-  if (!book) return fail(arguments.input, book.diagnostic());
-  RunTotals totals = {.load_ms = loading.milliseconds()};
-  std::string edits;
-  if (const Exit exit = apply_edits(*book, arguments, edits); exit != Exit::done) return exit;
-
-  std::ifstream file;
-  if (arguments.table != standard_stream) {
-    file.open(arguments.table, std::ios::binary);
-    if (!file) {
-      return fail(fmt::format("{}: cannot open the file: {}", arguments.table,
-                              std::generic_category().message(errno)));
-    }
-  }
-  CsvReader csv(file.is_open() ? file : std::cin);
-  auto table = ScenarioTable::open(csv, *book);
-  if (!table) return fail(arguments.table, table.diagnostic());
-  if (const Exit exit = run_table(arguments, *book, *table, totals); exit != Exit::done)
-    return exit;
-  if (!arguments.quiet) {
-    fmt::print(arguments.output == standard_stream ? stderr : stdout, "{}{}", edits,
-               summary_of_run(*book, *table, totals));
-  }
-  return Exit::done;
+  return with_edited_book(arguments,
+                          [&](EditedBook& edited) { return run_table(edited, arguments); });
 }
 
 }  // namespace filldown::cli

@@ -4,15 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <unordered_map>
 
 #include "display.hpp"
 
 namespace filldown::cli {
 namespace {
-
-/// Rows may be long, and memory must not follow them.
-constexpr std::size_t most_batch_bytes = 8 << 20;
 
 Value interned(const CellValue& value, InternedTexts& texts) {
   if (const auto* number = std::get_if<double>(&value)) return Value::of_number(*number);
@@ -24,12 +21,11 @@ Value interned(const CellValue& value, InternedTexts& texts) {
 
 }  // namespace
 
-Expected<ScenarioTable> ScenarioTable::open(CsvReader& csv, const Workbook& book) {
-  auto header = csv.next();
-  if (!header) return header.diagnostic();
-  if (!*header) return Diagnostic{.message = "the table is empty"};
-  ScenarioTable table(csv, book);
-  table.headings_ = std::move((*header)->fields);
+Expected<ScenarioTable> ScenarioTable::open(const CsvRows& rows, char separator,
+                                            const Workbook& book) {
+  if (rows.size() == 0) return Diagnostic{.message = "the table is empty"};
+  ScenarioTable table(separator, book);
+  for (std::size_t i = 0; i < rows.width(0); ++i) table.headings_.emplace_back(rows.field(0, i));
   // Spreadsheets save the empty columns that have a format.
   while (table.headings_.back().empty()) table.headings_.pop_back();
   for (std::size_t column = 0; column < table.headings_.size(); ++column) {
@@ -39,10 +35,10 @@ Expected<ScenarioTable> ScenarioTable::open(CsvReader& csv, const Workbook& book
       return Diagnostic{.message = fmt::format("column \"{}\": {}", one_line(heading, 60),
                                                target.diagnostic().message)};
     }
-    if (*target) table.inputs_.push_back({column, (*target)->area, book.entry_reader(**target)});
+    if (*target) table.inputs_.push_back({column, book.entry_reader(**target), (*target)->area});
   }
   if (table.inputs_.empty()) {
-    return fault_in_row((*header)->number,
+    return fault_in_row(rows.number(0),
                         fmt::format("no column names a cell, and the first is \"{}\"; the table "
                                     "must start with a header of names or addresses",
                                     one_line(table.headings_.front(), 60)));
@@ -50,49 +46,59 @@ Expected<ScenarioTable> ScenarioTable::open(CsvReader& csv, const Workbook& book
   return table;
 }
 
-std::optional<Diagnostic> ScenarioTable::read(std::size_t most_rows, Batch& batch) {
-  batch.inputs.resize(inputs_.size());
-  for (std::size_t bytes = 0; batch.rows.size() < most_rows && bytes < most_batch_bytes;) {
-    auto row = csv_.next();
-    if (!row) return row.diagnostic();
-    if (!*row) break;
-    for (const std::string& field : (*row)->fields) bytes += sizeof(std::string) + field.size();
-    if (auto problem = add(std::move(**row), batch)) return problem;
+void ScenarioTable::drop_input(const Area& cell) {
+  std::erase_if(inputs_, [&](const Column& input) { return input.cell == cell; });
+}
+
+std::optional<Diagnostic> ScenarioTable::check_widths(const Batch& batch) const {
+  for (std::size_t row = batch.first; row < batch.first + batch.count; ++row) {
+    std::size_t width = batch.rows.width(row);
+    while (width > headings_.size() && batch.rows.field(row, width - 1).empty()) --width;
+    if (width == headings_.size()) continue;
+    return fault_in_row(batch.rows.number(row),
+                        fmt::format("it has {}, but the header has {}", count_of(width, "field"),
+                                    headings_.size()));
   }
   return {};
 }
 
-std::optional<Diagnostic> ScenarioTable::add(CsvRow row, Batch& batch) const {
-  std::vector<std::string>& fields = row.fields;
-  while (fields.size() > headings_.size() && fields.back().empty()) fields.pop_back();
-  if (fields.size() != headings_.size()) {
-    return fault_in_row(row.number,
-                        fmt::format("it has {}, but the header has {}",
-                                    count_of(fields.size(), "field"), headings_.size()));
-  }
-  for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    const std::size_t column = inputs_[i].column;
-    const Expected<CellValue> typed = read_field(inputs_[i], fields[column]);
-    if (!typed) {
-      return Diagnostic{.message = fmt::format("row {}, column \"{}\": \"{}\": {}", row.number,
-                                               headings_[column], one_line(fields[column], 60),
-                                               typed.diagnostic().message)};
+Expected<ValueColumn> ScenarioTable::read(const Batch& batch, const Column& column,
+                                          InternedTexts& texts) const {
+  ValueColumn values(batch.count);
+  // Texts and dates are slow to read, and often repeat. Plain numbers are neither.
+  std::unordered_map<std::string_view, Value> known;
+  for (std::size_t i = 0; i < batch.count; ++i) {
+    const std::string_view field = batch.rows.field(batch.first + i, column.index);
+    const auto found = known.empty() ? known.end() : known.find(field);
+    Value value = found != known.end() ? found->second : Value{};
+    if (found == known.end()) {
+      const Expected<CellValue> typed = read_field(column, field);
+      if (!typed) {
+        return Diagnostic{.message = fmt::format("row {}, column \"{}\": \"{}\": {}",
+                                                 batch.rows.number(batch.first + i),
+                                                 headings_[column.index], one_line(field, 60),
+                                                 typed.diagnostic().message)};
+      }
+      value = interned(*typed, texts);
+      const auto is_plain = [](char c) { return c == '.' || (c >= '0' && c <= '9'); };
+      if (value.tag == Tag::text ||
+          (field.size() > 1 && !std::ranges::all_of(field.substr(1), is_plain))) {
+        known.emplace(field, value);
+      }
     }
-    const Value value = interned(*typed, batch.texts);
-    batch.inputs[i].numbers.push_back(value.number);
-    batch.inputs[i].tags.push_back(value.tag);
+    values.numbers[i] = value.number;
+    values.tags[i] = value.tag;
   }
-  batch.rows.push_back(std::move(row));
-  return {};
+  return values;
 }
 
-Expected<CellValue> ScenarioTable::read_field(const Input& input, std::string_view field) const {
+Expected<CellValue> ScenarioTable::read_field(const Column& column, std::string_view field) const {
   if (field.starts_with('=')) {
     return Diagnostic{.message = "a table holds values, not formulas; for text, start it with '"};
   }
-  Expected<CellValue> value = input.reader.read(field);
+  Expected<CellValue> value = column.reader.read(field);
   // Semicolons are what spreadsheets save where 1,500 is one and a half, and 1.500 is not.
-  if (!value || !std::holds_alternative<double>(*value) || csv_.separator() != ';') return value;
+  if (!value || !std::holds_alternative<double>(*value) || separator_ != ';') return value;
   if (field.find(',') != std::string_view::npos) {
     return Diagnostic{.message = "this may be a decimal comma: write a number as in 1000.50"};
   }
@@ -104,18 +110,22 @@ Expected<CellValue> ScenarioTable::read_field(const Input& input, std::string_vi
   return value;
 }
 
-void ScenarioTable::append_fields(std::string& out, std::span<const std::string> fields) const {
-  for (const std::string& field : fields) {
-    // A number keeps its spelling, and its sign is no formula.
-    if (!read_number(field, book_.dialect())) {
-      book_.append_csv_field(out, field);
-    } else if (field.find_first_of(",\t\r\n") == std::string::npos) {
-      out += field;
-    } else {
-      out += '"' + field + '"';
-    }
-    out += ',';
+void ScenarioTable::append_field(std::string& out, std::string_view field) const {
+  const auto needs_quotes = [](char c) {
+    return c == ',' || c == ';' || c == '"' || static_cast<unsigned char>(c) < ' ';
+  };
+  const bool is_bare = std::ranges::none_of(field, needs_quotes);
+  const bool may_be_formula =
+      !field.empty() && std::string_view(" =+-@").find(field[0]) != std::string_view::npos;
+  // A number keeps its spelling, and its sign is no formula.
+  if (is_bare && (!may_be_formula || read_number(field, book_.dialect()))) {
+    out += field;
+  } else if (read_number(field, book_.dialect())) {
+    out.append("\"").append(field).append("\"");
+  } else {
+    book_.append_csv_field(out, std::string(field));
   }
+  out += ',';
 }
 
 }  // namespace filldown::cli

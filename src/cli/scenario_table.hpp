@@ -13,47 +13,50 @@
 namespace filldown::cli {
 
 struct ValueColumn {
+  explicit ValueColumn(std::size_t count) : numbers(count), tags(count) {}
+
   std::vector<double> numbers;
   std::vector<Tag> tags;
 };
 
-/// Consecutive scenarios.
+/// Some of these rows. Borrowed.
 struct Batch {
-  std::vector<CsvRow> rows;
-  std::vector<ValueColumn> inputs;
-  InternedTexts texts;
+  const CsvRows& rows;
+  std::size_t first = 0;
+  std::size_t count = 0;
 };
 
 class ScenarioTable {
  public:
-  struct Input {
-    std::size_t column = 0;
-    Area cell;
+  struct Column {
+    std::size_t index = 0;
     EntryReader reader;
+    Area cell = {};
   };
 
-  /// Reads the header. Borrows the reader and the workbook for life.
-  static Expected<ScenarioTable> open(CsvReader& csv, const Workbook& book);
+  /// The first of the rows is the header. Borrows the workbook for life.
+  static Expected<ScenarioTable> open(const CsvRows& rows, char separator, const Workbook& book);
 
   std::span<const std::string> headings() const { return headings_; }
-  std::span<const Input> inputs() const { return inputs_; }
+  std::span<const Column> inputs() const { return inputs_; }
+  /// Any column for this cell then passes through.
+  void drop_input(const Area& cell);
 
-  /// Fills an empty batch with at most so many rows. It has none at the end of the table.
-  std::optional<Diagnostic> read(std::size_t most_rows, Batch& batch);
-
-  /// Appends the fields of a row, or the headings, with a comma after each.
-  void append_fields(std::string& out, std::span<const std::string> fields) const;
+  /// Comes before the others.
+  std::optional<Diagnostic> check_widths(const Batch& batch) const;
+  Expected<ValueColumn> read(const Batch& batch, const Column& column, InternedTexts& texts) const;
+  /// Appends a field of the table as it was, with a comma after it.
+  void append_field(std::string& out, std::string_view field) const;
 
  private:
-  ScenarioTable(CsvReader& csv, const Workbook& book) : csv_(csv), book_(book) {}
+  ScenarioTable(char separator, const Workbook& book) : separator_(separator), book_(book) {}
 
-  std::optional<Diagnostic> add(CsvRow row, Batch& batch) const;
-  Expected<CellValue> read_field(const Input& input, std::string_view field) const;
+  Expected<CellValue> read_field(const Column& column, std::string_view field) const;
 
-  CsvReader& csv_;
+  char separator_;
   const Workbook& book_;
   std::vector<std::string> headings_;
-  std::vector<Input> inputs_;
+  std::vector<Column> inputs_;
 };
 
 }  // namespace filldown::cli

@@ -44,7 +44,7 @@ void append_csv_field(std::string& out, const CellValue& value, const CellFormat
   if (const auto* error = std::get_if<Error>(&value)) out += to_string(*error);
 }
 
-Failure write_csv(const workbook::Model& model, std::int32_t sheet, OutputFile& file) {
+Failure write_csv(const workbook::Model& model, std::int32_t sheet, FileWriter& file) {
   const Area used = model.used_area(sheet);
   if (workbook::cell_count(used) > max_fields) {
     return past_limit("the sheet spans more than the limit of " + std::to_string(max_fields) +

@@ -7,6 +7,7 @@
 #include "formats/budget.hpp"
 #include "formats/csv.hpp"
 #include "formats/io/input_file.hpp"
+#include "formats/io/output_file.hpp"
 #include "formats/io/zip_reader.hpp"
 #include "formats/ods/ods.hpp"
 #include "formats/source_file.hpp"
@@ -64,14 +65,6 @@ OpenedFile open_file(const std::string& path, workbook::Model& model) {
   return Diagnostic{.message = "this is not a workbook in a format that Filldown reads"};
 }
 
-template <class Write>
-Failure write_atomically(const std::string& path, Write write) {
-  auto file = OutputFile::create(path);
-  if (!file) return file.diagnostic();
-  if (auto failure = write(*file)) return failure;
-  return file->commit();
-}
-
 }  // namespace
 }  // namespace formats
 
@@ -89,18 +82,25 @@ Expected<Workbook> Workbook::open(const std::string& path, const Limits& limits)
 
 std::optional<Diagnostic> Workbook::save(const std::string& path) const {
   if (!state_->source) return formats::unsupported("only an opened file can be saved");
-  return formats::write_atomically(
-      path, [&](formats::OutputFile& file) { return state_->source->save(state_->model, file); });
+  auto file = formats::OutputFile::create(path);
+  if (!file) return file.diagnostic();
+  if (auto failure = state_->source->save(state_->model, *file)) return failure;
+  return file->commit();
 }
 
 std::optional<Diagnostic> Workbook::export_csv(const std::string& path, std::int32_t sheet) const {
+  auto file = FileWriter::create(path);
+  if (!file) return file.diagnostic();
+  if (auto failure = export_csv(*file, sheet)) return failure;
+  return file->commit();
+}
+
+std::optional<Diagnostic> Workbook::export_csv(FileWriter& file, std::int32_t sheet) const {
   if (sheet < 0 || sheet >= state_->model.sheet_count()) {
     return Diagnostic{.message = "the workbook has no such sheet"};
   }
   if (auto problem = state_->model.contents().catalog.check_has_cells(sheet)) return problem;
-  return formats::write_atomically(path, [&](formats::OutputFile& file) {
-    return formats::write_csv(state_->model, sheet, file);
-  });
+  return formats::write_csv(state_->model, sheet, file);
 }
 
 void Workbook::append_csv_field(std::string& out, const CellValue& value,
@@ -114,10 +114,12 @@ void Workbook::append_csv_field(std::string& out, const CellValue& value,
 struct [[gnu::visibility("hidden")]] FileWriter::State {
   /// None if it is written in place.
   std::optional<formats::OutputFile> file;
-  std::ofstream stream;
+  std::ofstream own_stream;
+  std::ostream* stream = &own_stream;
 };
 
 FileWriter::FileWriter() : state_(std::make_unique<State>()) {}
+FileWriter::FileWriter(std::ostream& stream) : FileWriter() { state_->stream = &stream; }
 FileWriter::FileWriter(FileWriter&&) noexcept = default;
 FileWriter& FileWriter::operator=(FileWriter&&) noexcept = default;
 FileWriter::~FileWriter() = default;
@@ -125,8 +127,8 @@ FileWriter::~FileWriter() = default;
 Expected<FileWriter> FileWriter::create(const std::string& path) {
   FileWriter writer;
   if (std::error_code missing; std::filesystem::is_other(path, missing)) {
-    writer.state_->stream.open(path);
-    if (!writer.state_->stream) return formats::system_failure("write the file");
+    writer.state_->own_stream.open(path);
+    if (!writer.state_->own_stream) return formats::system_failure("write the file");
     return writer;
   }
   auto file = formats::OutputFile::create(path);
@@ -137,7 +139,7 @@ Expected<FileWriter> FileWriter::create(const std::string& path) {
 
 std::optional<Diagnostic> FileWriter::write(std::string_view bytes) {
   if (state_->file) return state_->file->write(bytes);
-  if (state_->stream << bytes << std::flush) return {};
+  if (*state_->stream << bytes << std::flush) return {};
   return formats::system_failure("write the file");
 }
 

@@ -1,6 +1,8 @@
 // What typed text means as a value. Where it could mean two things, it is refused.
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 
 #include "filldown/workbook.hpp"
 #include "workbook/characters.hpp"
@@ -130,6 +132,15 @@ Expected<CellValue> EntryReader::read(std::string_view typed) const {
   using namespace workbook;
   if (typed.empty()) return CellValue();
   if (typed.starts_with('\'')) return text_value(typed.substr(1));
+
+  // Nearly all of a long table ends here.
+  if (format_.kind() != CellFormat::Kind::text && !holds_numerals_) {
+    double plain = 0;
+    const auto [end, failure] = std::from_chars(typed.data(), typed.data() + typed.size(), plain);
+    if (failure == std::errc() && end == typed.data() + typed.size() && std::isfinite(plain)) {
+      return CellValue(plain + 0.0);
+    }
+  }
 
   const std::string text = plain_signs(typed);
   const std::optional<double> number = read_number(text, dialect_);

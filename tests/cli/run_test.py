@@ -74,6 +74,12 @@ class Run(ProgramTest):
         self.assertEqual(self.results("PRICE\n50%\n"), "PRICE,total\r\n50%,1.5\r\n")
         self.assertEqual(self.results("price\n"), "price,total\r\n")
 
+    def test_rows_are_whole_and_in_order_across_megabytes(self):
+        rows = [f'"{row},\n{"é" * (row % 1500)}",{row}' for row in range(2500)]
+        results = self.results("id,price\n" + "\n".join(rows))
+        expected = "".join(f"{row},{3 * i}\r\n" for i, row in enumerate(rows))
+        self.assertTrue(results == "id,price,total\r\n" + expected)
+
     def test_a_bad_table_names_the_cause_and_leaves_the_old_results(self):
         self.output.write_text("old")
         for table, cause in [
