@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "filldown/model.hpp"
@@ -32,6 +33,9 @@ struct FILLDOWN_API RunTotals {
   std::vector<std::uint64_t> first_unsettled = {};
   /// Each once, by sheet, row and column.
   std::vector<Warning> warnings = {};
+  std::vector<Obstacle> obstacles = {};
+  /// The first that is not empty.
+  std::string fallback_reason = {};
 
   void add(const RunOutcome& outcome);
   void add(const RunTotals& other);

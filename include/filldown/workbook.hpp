@@ -89,6 +89,8 @@ struct Sources {
   std::vector<Warning> uncalculable = {};
   /// Those of the cells themselves whose formulas name their own cell.
   std::vector<Cell> self_reading = {};
+  /// Whether INDIRECT or OFFSET may lead anywhere, so that these cover the whole workbook.
+  bool is_everything = false;
 };
 
 /// The cells that are likely to matter to the user of a model. A plain value.

@@ -4,6 +4,21 @@
 #include "filldown/analysis.hpp"
 
 namespace filldown {
+namespace {
+
+template <class Item>
+void join(std::vector<Item>& items, const std::vector<Item>& others) {
+  const auto key = [](const Item& item) {
+    const Area& area = item.area;
+    return std::tie(area.sheet, area.row, area.column, area.rows, area.columns, item.reason);
+  };
+  items.insert(items.end(), others.begin(), others.end());
+  std::ranges::stable_sort(items, {}, key);
+  const auto is_same = [&](const Item& a, const Item& b) { return key(a) == key(b); };
+  items.erase(std::unique(items.begin(), items.end(), is_same), items.end());
+}
+
+}  // namespace
 
 void RunTotals::add(const RunOutcome& outcome) {
   const auto listed =
@@ -11,7 +26,9 @@ void RunTotals::add(const RunOutcome& outcome) {
   add(RunTotals{outcome.scenarios,
                 outcome.unsettled.size(),
                 {listed.begin(), listed.end()},
-                outcome.warnings});
+                outcome.warnings,
+                outcome.obstacles,
+                outcome.fallback_reason});
 }
 
 void RunTotals::add(const RunTotals& other) {
@@ -25,15 +42,9 @@ void RunTotals::add(const RunTotals& other) {
   std::ranges::sort(first_unsettled);
   first_unsettled.resize(std::min(first_unsettled.size(), most_listed));
 
-  const auto key = [](const Warning& warning) {
-    const Area& area = warning.area;
-    return std::tie(area.sheet, area.row, area.column, area.rows, area.columns, warning.result,
-                    warning.reason);
-  };
-  warnings.insert(warnings.end(), other.warnings.begin(), other.warnings.end());
-  std::ranges::sort(warnings, {}, key);
-  const auto is_same = [&](const Warning& a, const Warning& b) { return key(a) == key(b); };
-  warnings.erase(std::unique(warnings.begin(), warnings.end(), is_same), warnings.end());
+  join(warnings, other.warnings);
+  join(obstacles, other.obstacles);
+  if (fallback_reason.empty()) fallback_reason = other.fallback_reason;
 }
 
 }  // namespace filldown

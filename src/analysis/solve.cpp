@@ -125,6 +125,26 @@ class Seeker {
   Solutions solutions_;
 };
 
+/// Whether two scenarios with the same value in the changing cell give the same target, for some
+/// values around the start.
+bool seems_repeatable(Workbook& book, Engine& engine, const GoalModel& goal,
+                      const Recalculation& recalculation) {
+  const std::array inputs = {geometry::area_of(goal.compiled.inputs().back())};
+  const std::array outputs = {geometry::area_of(goal.compiled.outputs().front())};
+  const Expected<CompiledModel> model = book.compile(engine, inputs, outputs, recalculation);
+  std::vector<double> tries;
+  for (int i = -32; i < 96; ++i)
+    tries.insert(tries.end(), 2, (goal.start != 0 ? goal.start : 1) / 32 * i);
+  const Control control;
+  Runner runner(*model, control, tries.size());
+  if (!runner.run(std::array{InputColumn{tries}}, {.count = tries.size()})) return false;
+  const Results& target = runner.results().front();
+  for (std::size_t i = 0; i < tries.size(); i += 2) {
+    if (target.tags[i] != Tag::text && target[i] != target[i + 1]) return false;
+  }
+  return true;
+}
+
 std::string ten_digits(double x) {
   std::array<char, 32> text = {};
   std::to_chars(text.data(), &text.back(), x, std::chars_format::general, 10);
@@ -151,15 +171,18 @@ Expected<GoalModel> compile_goal(Workbook& book, Engine& engine, Cell target, Ce
   if (!any_holds(sources.areas, area_of(change))) {
     return Diagnostic{.message = name + " does not depend on " + book.address(area_of(change))};
   }
+  const CellValue held = book.value(change);
+  const double* const start = std::get_if<double>(&held);
+  GoalModel goal = {*std::move(model), start ? *start : 0};
   for (const Area& random : sources.random) {
     if (any_holds(all_inputs, random)) continue;
+    if (sources.is_everything && analysis::seems_repeatable(book, engine, goal, recalculation))
+      break;
     return Diagnostic{.message = name +
                                  " has no one value, for it may follow the random numbers in " +
                                  book.address(random) + "; set those cells to constants first"};
   }
-  const CellValue held = book.value(change);
-  const double* const start = std::get_if<double>(&held);
-  return GoalModel{*std::move(model), start ? *start : 0};
+  return goal;
 }
 
 Expected<Solutions> solve(const GoalModel& model, const GoalRows& rows, const SolveOptions& options,

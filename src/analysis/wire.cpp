@@ -34,7 +34,10 @@ void transfer_all(Wire& wire, T& item) {
     transfer(wire, item.counts, item.kept, item.sums, item.min, item.negated_max, item.errors,
              item.others, item.error_trial);
   } else if constexpr (std::is_same_v<T, RunTotals>) {
-    transfer(wire, item.scenarios, item.unsettled, item.first_unsettled, item.warnings);
+    transfer(wire, item.scenarios, item.unsettled, item.first_unsettled, item.warnings,
+             item.obstacles, item.fallback_reason);
+  } else if constexpr (std::is_same_v<T, Obstacle>) {
+    transfer(wire, item.area, item.reason);
   } else if constexpr (std::is_same_v<T, Warning>) {
     transfer(wire, item.area, item.formula, item.reason, item.result);
   } else {

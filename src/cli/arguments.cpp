@@ -204,6 +204,11 @@ void define_explain(CLI::App& command, Arguments& arguments) {
   command.add_option("--sheet", arguments.sheet, "Show only the groups of this sheet");
   command.add_option("--cell", arguments.cell, "Show the intermediate values of one cell instead")
       ->excludes("--sheet");
+  auto* outputs = add_outputs(command, arguments, "Show instead how scenarios of these cells run")
+                      ->excludes("--sheet", "--cell");
+  command.add_option("--input", arguments.inputs, "The cells that those scenarios set")
+      ->type_name("CELL")
+      ->needs(outputs);
   command.add_flag("--no-source", arguments.no_source, "Leave out the OpenCL C");
   add_edits(command, arguments);
   add_engine_options(command, arguments);

@@ -7,7 +7,7 @@
 #include "calculation.hpp"
 #include "commands.hpp"
 #include "display.hpp"
-#include "edits.hpp"
+#include "models.hpp"
 
 namespace filldown::cli {
 namespace {
@@ -116,11 +116,39 @@ Exit explain_groups(Workbook& book, const Arguments& arguments) {
   return Exit::done;
 }
 
+Exit explain_model(Workbook& book, const Arguments& arguments) {
+  const auto inputs = find_areas(book, arguments.inputs, "--input");
+  if (!inputs) return fail(inputs.diagnostic().message);
+  const auto outputs = find_areas(book, arguments.outputs, "--output");
+  if (!outputs) return fail(outputs.diagnostic().message);
+  Engine engine = make_engine(arguments);
+  const auto model =
+      book.compile(engine, areas_of(*inputs), areas_of(*outputs), settings_for(arguments));
+  if (!model) return fail(model.diagnostic().message);
+
+  const ModelExplanation explanation = model->explain();
+  print_block("plan", explanation.plan);
+  if (!arguments.no_source) print_block("source", explanation.source);
+  const auto all_of = [&](std::span<const Obstacle> cells) {
+    return list_obstacles(book, cells, cells.size());
+  };
+  if (!explanation.obstacles.empty()) {
+    fmt::print("Every scenario takes the slow way, because of\n{}", all_of(explanation.obstacles));
+  } else if (!explanation.host_cells.empty()) {
+    fmt::print("Scenarios run side by side, but one at a time in\n{}",
+               all_of(explanation.host_cells));
+  } else {
+    fmt::print("Scenarios run side by side.\n");
+  }
+  return Exit::done;
+}
+
 }  // namespace
 
 Exit run_explain(const Arguments& arguments) {
   return with_edited_book(arguments, [&](EditedBook& edited) {
     fmt::print("{}", edited.edits);
+    if (!arguments.outputs.empty()) return explain_model(edited.book, arguments);
     return arguments.cell ? explain_cell(edited.book, *arguments.cell, arguments)
                           : explain_groups(edited.book, arguments);
   });

@@ -35,6 +35,11 @@ Json warning_json(const Workbook& book, const Warning& warning) {
           {"result", results[static_cast<int>(warning.result)]}};
 }
 
+Json obstacle_json(const Workbook& book, const Obstacle& obstacle) {
+  return {{"range", obstacle.area.rows > 0 ? book.address(obstacle.area) : ""},
+          {"reason", obstacle.reason}};
+}
+
 Json cycle_json(const Workbook& book, const Cycle& cycle) {
   Json ranges = Json::array();
   for (const Area& area : cycle.areas) ranges.push_back(book.address(area));
@@ -127,6 +132,8 @@ std::string report_json(const Workbook& book, const ModelReport& report) {
   json["scenarios"] = {{"opencl", totals.scenarios.opencl},
                        {"cpu", totals.scenarios.cpu},
                        {"recalculated", totals.scenarios.recalculated}};
+  json["obstacles"] = array_of(book, totals.obstacles, obstacle_json);
+  if (!totals.fallback_reason.empty()) json["fallback_reason"] = totals.fallback_reason;
   json["unsettled"] = totals.unsettled;
   json["warnings"] = array_of(book, totals.warnings, warning_json);
   return to_text(json);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "display.hpp"
 #include "files.hpp"
 #include "json.hpp"
@@ -90,9 +92,11 @@ bool has_doubts(const RunTotals& totals) {
 Exit conclude(const Workbook& book, const Arguments& arguments, const ModelReport& report,
               std::string_view noun) {
   const RunTotals& totals = report.totals;
-  if (arguments.backend == "opencl" && totals.scenarios.cpu + totals.scenarios.recalculated > 0) {
-    warn(count_of(totals.scenarios.cpu + totals.scenarios.recalculated, "scenario") +
-         " ran on the CPU");
+  if (const std::uint64_t on_cpu = totals.scenarios.cpu + totals.scenarios.recalculated;
+      arguments.backend == "opencl" && on_cpu > 0) {
+    warn(fmt::format(
+        "{} ran on the CPU: {}", count_of(on_cpu, "scenario"),
+        totals.fallback_reason.empty() ? "the slow way has no kernel" : totals.fallback_reason));
   }
   warn_of_uncalculated(book, {.warnings = totals.warnings});
   if (totals.unsettled > 0) {
@@ -111,7 +115,7 @@ Exit conclude(const Workbook& book, const Arguments& arguments, const ModelRepor
   return fail("--strict stopped the run, because of the warnings above");
 }
 
-std::string timing_of(const ModelReport& report) {
+std::string timing_of(const Workbook& book, const ModelReport& report) {
   const auto [opencl, cpu, recalculated] = report.totals.scenarios;
   const std::uint64_t all = opencl + cpu + recalculated;
   std::string text =
@@ -120,7 +124,18 @@ std::string timing_of(const ModelReport& report) {
   if (opencl > 0) text += fmt::format("  {} ran through OpenCL\n", show_share(opencl, all));
   if (recalculated > 0)
     text += fmt::format("  {} took the slow way\n", show_share(recalculated, all));
-  return text;
+  return text + list_obstacles(book, report.totals.obstacles, 5);
+}
+
+std::string list_obstacles(const Workbook& book, std::span<const Obstacle> obstacles,
+                           std::size_t most) {
+  std::string text;
+  for (const auto& [area, reason] : obstacles.first(std::min(most, obstacles.size()))) {
+    text +=
+        "    " + one_line(area.rows > 0 ? book.address(area) + ": " + reason : reason, 200) + '\n';
+  }
+  if (obstacles.size() <= most) return text;
+  return text + fmt::format("    and {} more, which --report lists\n", obstacles.size() - most);
 }
 
 }  // namespace filldown::cli

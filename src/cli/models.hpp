@@ -51,6 +51,9 @@ bool has_doubts(const RunTotals& totals);
 Exit conclude(const Workbook& book, const Arguments& arguments, const ModelReport& report,
               std::string_view noun);
 /// Where the scenarios ran, and for how long.
-std::string timing_of(const ModelReport& report);
+std::string timing_of(const Workbook& book, const ModelReport& report);
+/// An indented line for each of the first so many.
+std::string list_obstacles(const Workbook& book, std::span<const Obstacle> obstacles,
+                           std::size_t most);
 
 }  // namespace filldown::cli

@@ -127,7 +127,7 @@ class TableRun {
     if (!inputs.empty()) text += fmt::format("Inputs:{}\n", inputs.substr(1));
     if (!others.empty()) text += fmt::format("Passed through:{}\n", others.substr(1));
     if (goals_) text += fmt::format("Solved {}\n", count_of(rows_done_ - goals_->unsolved, "row"));
-    return text + timing_of(report_);
+    return text + timing_of(book_, report_);
   }
 
  private:

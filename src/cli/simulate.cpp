@@ -185,7 +185,7 @@ Exit simulate_book(EditedBook& edited, const Arguments& arguments) {
   }
 
   // Times stay off standard output, which one seed makes the same everywhere.
-  if (!arguments.quiet) fmt::print(stderr, "{}{}", edited.edits, timing_of(report));
+  if (!arguments.quiet) fmt::print(stderr, "{}{}", edited.edits, timing_of(book, report));
   if (arguments.json) {
     fmt::print("{}", simulation_json(simulated));
   } else {

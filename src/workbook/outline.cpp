@@ -157,7 +157,8 @@ Sources Workbook::sources(Engine& engine, std::span<const Area> areas) {
   std::vector<Group> groups = with_stand_ins(contents, engine, needed);
 
   Sources sources = {{areas.begin(), areas.end()}, {}, needed.warnings};
-  if (std::ranges::any_of(groups, finds_cells, &Group::formula)) {
+  sources.is_everything = std::ranges::any_of(groups, finds_cells, &Group::formula);
+  if (sources.is_everything) {
     groups = whole.groups;
     for (std::int32_t sheet = 0; sheet < contents.catalog.sheet_count(); ++sheet) {
       sources.areas.push_back(whole_sheet(sheet));

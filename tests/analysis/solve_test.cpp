@@ -69,10 +69,13 @@ TEST_F(Solving, KeepsToBoundsAndTakesATolerance) {
 }
 
 TEST_F(Solving, RefusesATargetThatIsUnrelatedOrRandom) {
-  Workbook book = column_book({"1", "2", "=A2*2", "=A1*RAND()"});
+  Workbook book =
+      column_book({"1", "2", "=A2*2", "=A1*RAND()", "=A1*OFFSET(A1,3,0)", "=A1*OFFSET(A1,2,0)"});
   EXPECT_EQ(compile_goal(book, engine, {0, 2, 0}, {0, 0, 0}).diagnostic().message,
             "Data!A3 does not depend on Data!A1");
   EXPECT_FALSE(compile_goal(book, engine, {0, 3, 0}, {0, 0, 0}));
+  EXPECT_FALSE(compile_goal(book, engine, {0, 4, 0}, {0, 0, 0}));
+  EXPECT_TRUE(compile_goal(book, engine, {0, 5, 0}, {0, 0, 0}));
 }
 
 TEST_F(Solving, EachRowGetsWhatItWouldAlone) {

@@ -105,6 +105,18 @@ class Get(Model):
         self.assertIn("Data!I1:I300000 is quadratic", warning)
 
 
+class SlowWay(Model):
+    def test_the_cell_that_forces_it_is_named(self):
+        text = self.command("explain", "--input=price", "--output=sales").stdout
+        self.assertTrue(text.endswith("Scenarios run side by side.\n"), text)
+        text = self.command("explain", "--input=price", "--output=macro").stdout
+        self.assertIn("the slow way, because of\n    Data!B9: ", text)
+        words = ("--output=macro", "--vary=price=normal(0,1)", "--trials=3", "--report=-")
+        run = self.command("simulate", *words)
+        self.assertIn("100% took the slow way\n    Data!B9: ", run.stderr)
+        self.assertEqual(json.loads(run.stdout)["obstacles"][0]["range"], "Data!B9")
+
+
 class Simulate(Model):
     def simulate(self, *words):
         return self.json("simulate", "--seed=7", "--trials=2e3", *words)["outputs"]
@@ -138,8 +150,11 @@ class Simulate(Model):
         first = self.command("simulate", *words).stdout
         seed = first.splitlines()[0].removeprefix("500 trials, seed ")
         self.assertIn(" |####", first)
-        for option in ("--threads=1", "--threads=3", "--backend=opencl", "--backend=reference"):
-            self.assertEqual(self.command("simulate", *words, "--seed", seed, option).stdout, first)
+        report = self.folder / "report.json"
+        for option in ("--threads=1", "--threads=3", "--backend=reference", "--backend=opencl"):
+            again = self.command("simulate", *words, "--seed", seed, option, "--report", report)
+            self.assertEqual(again.stdout, first)
+        self.assertEqual(json.loads(report.read_text())["scenarios"]["opencl"], 500)
 
     def test_a_trial_is_saved_as_it_was_drawn(self):
         varied = "--vary=price=normal(4,1)"
