@@ -47,7 +47,7 @@ class Run(ProgramTest):
         self.assertEqual(self.output.read_bytes().decode(), RESULTS)
         self.assertIn("Inputs: price (Data!A1), region (Data!A2)\nPassed through: id\n", summary)
         facts = json.loads(report.read_text())
-        self.assertEqual(facts["scenarios"], {"opencl": 0, "cpu": 0, "recalculated": 2})
+        self.assertEqual(facts["scenarios"], {"opencl": 0, "cpu": 2, "recalculated": 0})
         self.assertGreater(facts["compile_ms"] * facts["run_ms"], 0)
 
     def test_edits_come_first(self):
