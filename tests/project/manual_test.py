@@ -2,7 +2,9 @@
 
 import os
 import re
+import runpy
 import subprocess
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -24,6 +26,29 @@ class Manual(unittest.TestCase):
             printed == (ROOT / "docs" / "functions.md").read_text(),
             "run: filldown functions --markdown > docs/functions.md",
         )
+
+    @unittest.skipUnless(PROGRAM.exists(), "the programs are not built")
+    def test_the_analysts_commands_print_what_their_page_shows(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        runpy.run_path(str(ROOT / "bench" / "demo.py"))["write_plan"](folder / "plan.xlsx")
+        page = (ROOT / "docs" / "analysis.md").read_text()
+        blocks = "".join(re.findall(r"```console\n(.*?)```", page, re.DOTALL))
+        steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", blocks, re.MULTILINE)
+        self.assertGreater(len(steps), 5)
+        readme = re.findall(r"^filldown \w+ plan.xlsx.*", PAGES[0].read_text(), re.MULTILINE)
+        environment = os.environ | {"PATH": f"{PROGRAM.resolve().parent}:{os.environ['PATH']}"}
+        for command, shown in [*steps, *((line, None) for line in readme)]:
+            run = subprocess.run(
+                ["bash", "-c", command],
+                cwd=folder,
+                env=environment,
+                capture_output=True,
+                text=True,
+                check=False,
+            )
+            self.assertEqual(run.returncode, 0, command + run.stderr)
+            if shown is not None:
+                self.assertEqual(run.stdout, shown, command)
 
     def test_links_lead_somewhere(self):
         for page in PAGES:
