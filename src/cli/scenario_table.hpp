@@ -8,7 +8,7 @@
 
 #include "csv_reader.hpp"
 #include "filldown/columns.hpp"
-#include "filldown/model.hpp"
+#include "filldown/workbook.hpp"
 
 namespace filldown::cli {
 
