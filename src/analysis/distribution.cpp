@@ -110,12 +110,8 @@ void Distribution::cut(std::span<const Interval> windows) {
   }
   sieve_ = std::move(finer);
   tally_.counts = std::move(counts);
-  const SlotFinder finder(sieve_);
-  for (const double x : std::exchange(tally_.kept, {})) {
-    const std::size_t slot = finder.slot_of(x);
-    ++tally_.counts[slot];
-    if (sieve_.keeps[slot] != 0) tally_.kept.push_back(x);
-  }
+  std::vector<double> kept = std::exchange(tally_.kept, {});
+  Sifter(sieve_).sift(kept, tally_);
 }
 
 void Distribution::narrow(double share_done, double margin) {

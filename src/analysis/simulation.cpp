@@ -79,7 +79,7 @@ class Trials {
         total_(total) {}
 
   Expected<Piece> run(const Plan& plan, std::uint64_t first, std::uint64_t count) {
-    const std::vector<SlotFinder> finders(plan.sieves.begin(), plan.sieves.end());
+    const std::vector<Sifter> sifters(plan.sieves.begin(), plan.sieves.end());
     Piece piece = {first};
     for (const Sieve& sieve : plan.sieves) {
       piece.tallies.push_back({std::vector<std::uint64_t>(sieve.keeps.size())});
@@ -92,7 +92,7 @@ class Trials {
       const Expected<RunOutcome> outcome = runner_.run({}, batch);
       if (!outcome) return outcome.diagnostic();
       const Samples samples = {batch.first, batch.count, runner_.results(), outcome->texts.get()};
-      tally(samples, finders, piece.tallies);
+      tally(samples, sifters, piece.tallies);
       copy_columns(samples, piece.columns);
       piece.totals.add(*outcome);
       piece.count += batch.count;
@@ -103,7 +103,7 @@ class Trials {
   }
 
  private:
-  void tally(const Samples& samples, std::span<const SlotFinder> finders,
+  void tally(const Samples& samples, std::span<const Sifter> sifters,
              std::span<Tally> tallies) const {
     const std::size_t parts = (samples.count + task_trials - 1) / task_trials;
     std::atomic<std::size_t> next = 0;
@@ -117,7 +117,7 @@ class Trials {
         const Results& column = samples.columns[output];
         const Tally part =
             tally_of(column.numbers.subspan(at, count), column.tags.subspan(at, count),
-                     samples.first + at, finders[output], bins);
+                     samples.first + at, sifters[output], bins);
         const std::lock_guard lock(mutex);
         tallies[output].add(part);
       }

@@ -7,14 +7,38 @@
 
 namespace filldown::analysis {
 
-SlotFinder::SlotFinder(const Sieve& sieve) : sieve_(sieve) {
+Sifter::Sifter(const Sieve& sieve) : sieve_(sieve) {
   if (!sieve.edges.empty()) {
     low_ = sieve.edges.front();
     scale_ = (cells - 1) / (sieve.edges.back() - low_);
     if (!std::isnormal(scale_)) scale_ = 1;
   }
-  for (const double edge : sieve.edges) ++guide_[cell_of(edge) + 1];
+  for (const double edge : sieve.edges) guide_[cell_of(edge) + 1] += 2;
   std::partial_sum(guide_.begin(), guide_.end(), guide_.begin());
+  for (int cell = 0; cell < cells; ++cell) {
+    if (guide_[cell] != guide_[cell + 1] || sieve.keeps[guide_[cell]] != 0) ++guide_[cell];
+  }
+}
+
+void Sifter::sift(std::span<double> numbers, Tally& tally) const {
+  // Most numbers are only counted. With no branch, the others cost those nothing.
+  std::uint64_t* const counts = tally.counts.data();
+  std::size_t left = 0;
+  for (const double x : numbers) {
+    const std::size_t guide = guide_[cell_of(x)];
+    counts[guide - guide % 2] += 1 - guide % 2;
+    numbers[left] = x;
+    left += guide % 2;
+  }
+  const double* const edges = sieve_.edges.data();
+  for (const double x : numbers.first(left)) {
+    const std::size_t cell = cell_of(x);
+    const double* const end = edges + guide_[cell + 1] / 2;
+    const double* const edge = std::lower_bound(edges + guide_[cell] / 2, end, x);
+    const auto slot = 2 * (edge - edges) + (edge != end && *edge == x ? 1 : 0);
+    ++counts[slot];
+    if (sieve_.keeps[slot] != 0) tally.kept.push_back(x);
+  }
 }
 
 void Tally::add(const Tally& other) {
@@ -32,23 +56,27 @@ void Tally::add(const Tally& other) {
 std::uint64_t Tally::numbers() const { return std::reduce(counts.begin(), counts.end()); }
 
 Tally tally_of(std::span<const double> numbers, std::span<const Tag> tags,
-               std::uint64_t first_trial, const SlotFinder& finder, BinnedSums& bins) {
-  const std::span<const std::uint8_t> keeps = finder.sieve().keeps;
-  Tally tally = {std::vector<std::uint64_t>(keeps.size())};
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    if (!is_numeric(tags[i])) [[unlikely]] {
-      ++(tags[i] == Tag::error ? tally.errors : tally.others);
-      if (tags[i] == Tag::error) tally.error_trial = std::min(tally.error_trial, first_trial + i);
-      continue;
+               std::uint64_t first_trial, const Sifter& sifter, BinnedSums& bins) {
+  Tally tally = {std::vector<std::uint64_t>(sifter.slots())};
+  std::array<double, 1024> block;
+  for (std::size_t i = 0; i < numbers.size();) {
+    std::size_t count = 0;
+    for (const std::size_t end = std::min(i + block.size(), numbers.size()); i < end; ++i) {
+      if (!is_numeric(tags[i])) [[unlikely]] {
+        ++(tags[i] == Tag::error ? tally.errors : tally.others);
+        if (tags[i] == Tag::error) tally.error_trial = std::min(tally.error_trial, first_trial + i);
+        continue;
+      }
+      // The order of trials would decide between 0 and -0.
+      const double x = numbers[i] + 0.0;
+      if (x < tally.min.value) [[unlikely]]
+        tally.min = {x, first_trial + i};
+      if (-x < tally.negated_max.value) [[unlikely]]
+        tally.negated_max = {-x, first_trial + i};
+      bins.add(x);
+      block[count++] = x;
     }
-    // The order of trials would decide between 0 and -0.
-    const double x = numbers[i] + 0.0;
-    if (x < tally.min.value) tally.min = {x, first_trial + i};
-    if (-x < tally.negated_max.value) tally.negated_max = {-x, first_trial + i};
-    bins.add(x);
-    const std::size_t slot = finder.slot_of(x);
-    ++tally.counts[slot];
-    if (keeps[slot] != 0) tally.kept.push_back(x);
+    sifter.sift(std::span(block).first(count), tally);
   }
   tally.sums = bins.take();
   return tally;

@@ -29,34 +29,6 @@ struct Sieve {
   std::vector<std::uint8_t> keeps = {1};
 };
 
-/// Finds slots through a guide table (Chen and Asau). Borrows the sieve for life.
-class SlotFinder {
- public:
-  explicit SlotFinder(const Sieve& sieve);
-
-  const Sieve& sieve() const { return sieve_; }
-  std::size_t slot_of(double x) const {
-    const std::size_t cell = cell_of(x);
-    const double* const first = sieve_.edges.data();
-    const double* const end = first + guide_[cell + 1];
-    const double* const edge = std::lower_bound(first + guide_[cell], end, x);
-    return 2 * static_cast<std::size_t>(edge - first) + (edge != end && *edge == x ? 1 : 0);
-  }
-
- private:
-  static constexpr int cells = 2048;
-
-  std::size_t cell_of(double x) const {
-    return static_cast<int>(std::min(std::max((x - low_) * scale_, 0.0), cells - 1.0));
-  }
-
-  const Sieve& sieve_;
-  double low_ = 0;
-  double scale_ = 1;
-  /// How many edges lie in the cells before each.
-  std::array<std::uint16_t, cells + 1> guide_ = {};
-};
-
 struct Tally {
   /// With the first trial that has it.
   struct Extreme {
@@ -79,8 +51,34 @@ struct Tally {
   std::uint64_t numbers() const;
 };
 
+/// Passes numbers through a sieve, by way of a guide table (Chen and Asau). Borrows the sieve for
+/// life.
+class Sifter {
+ public:
+  static constexpr std::size_t most_edges = 0x7fff;
+
+  explicit Sifter(const Sieve& sieve);
+
+  std::size_t slots() const { return sieve_.keeps.size(); }
+  /// Adds to the counts and to the kept numbers. It spoils `numbers`.
+  void sift(std::span<double> numbers, Tally& tally) const;
+
+ private:
+  static constexpr int cells = 2048;
+
+  std::size_t cell_of(double x) const {
+    return static_cast<int>(std::min(std::max((x - low_) * scale_, 0.0), cells - 1.0));
+  }
+
+  const Sieve& sieve_;
+  double low_ = 0;
+  double scale_ = 1;
+  /// The first slot of each cell, which is even, plus 1 if the cell has an edge or is kept.
+  std::array<std::uint16_t, cells + 1> guide_ = {};
+};
+
 /// Of consecutive trials. `bins` is scratch.
 Tally tally_of(std::span<const double> numbers, std::span<const Tag> tags,
-               std::uint64_t first_trial, const SlotFinder& finder, BinnedSums& bins);
+               std::uint64_t first_trial, const Sifter& sifter, BinnedSums& bins);
 
 }  // namespace filldown::analysis

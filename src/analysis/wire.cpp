@@ -105,8 +105,8 @@ std::optional<T> from_wire(std::string_view bytes, std::string_view context) {
 bool is_sound(const Sieve& sieve) {
   const auto is_finite = [](double edge) { return -infinity < edge && edge < infinity; };
   return sieve.keeps.size() == 2 * sieve.edges.size() + 1 &&
-         sieve.edges.size() <= std::numeric_limits<std::uint16_t>::max() &&
-         std::ranges::all_of(sieve.edges, is_finite) && std::ranges::is_sorted(sieve.edges);
+         sieve.edges.size() <= Sifter::most_edges && std::ranges::all_of(sieve.edges, is_finite) &&
+         std::ranges::is_sorted(sieve.edges);
 }
 
 }  // namespace

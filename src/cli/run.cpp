@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <fstream>
 #include <future>
@@ -22,6 +23,8 @@ namespace {
 constexpr double batch_milliseconds = 250;
 constexpr std::size_t first_batch_rows = 64;
 constexpr std::size_t most_batch_results = 1 << 18;
+/// For one thread to print.
+constexpr std::size_t fields_at_a_time = 1 << 13;
 constexpr Value not_solved = Value::of_error(Error::na);
 
 /// `--target` for each row.
@@ -72,9 +75,11 @@ class TableRun {
 
   /// `rows` are the first that `csv` gave. With --strict, it stops at the first batch in doubt.
   std::optional<Diagnostic> stream(CsvReader& csv, Expected<CsvRows> rows, FileWriter& file) {
-    for (const std::string& heading : table_.headings()) table_.append_field(text_, heading);
-    for (const std::string& heading : headings_) table_.append_field(text_, heading);
-    end_line();
+    std::string header;
+    for (const std::string& heading : table_.headings()) table_.append_field(header, heading);
+    for (const std::string& heading : headings_) table_.append_field(header, heading);
+    end_line(header);
+    if (auto failure = write(file, header)) return failure;
     ProgressLine progress(arguments_);
     const std::size_t most_rows = most_batch_results / headings_.size();
     std::size_t batch_rows = std::min(first_batch_rows, most_rows);
@@ -87,10 +92,9 @@ class TableRun {
         const Batch batch = {*rows, first, std::min(batch_rows, rows->size() - first)};
         if (auto problem = take(batch)) return about_table(problem->message);
         if (is_refused()) return {};
-        if (const auto failure = file.write(text_)) {
-          return Diagnostic{.message = arguments_.output + ": " + failure->message};
+        for (const std::string& lines : lines_) {
+          if (auto failure = write(file, lines)) return failure;
         }
-        text_.clear();
         first += batch.count;
         if (progress.is_due()) progress.show(count_of(rows_done_, "row"));
         if (batch.count == batch_rows && stopwatch.milliseconds() < batch_milliseconds) {
@@ -172,7 +176,7 @@ class TableRun {
     return {};
   }
 
-  /// Adds the lines of its results to the text.
+  /// Makes the lines of its results.
   std::optional<Diagnostic> take(const Batch& batch) {
     if (batch.count == 0) return {};
     if (auto problem = table_.check_widths(batch)) return problem;
@@ -206,7 +210,7 @@ class TableRun {
     }
     report_.totals.add(*outcome);
     rows_done_ += batch.count;
-    append_lines(batch, results, outcome->texts.get());
+    print_lines(batch, results, outcome->texts.get());
     return {};
   }
 
@@ -241,26 +245,50 @@ class TableRun {
     return {};
   }
 
-  void append_lines(const Batch& batch, std::span<const Results> results, const TextTable* texts) {
-    for (std::size_t i = 0; i < batch.count; ++i) {
-      for (std::size_t column = 0; column < table_.headings().size(); ++column) {
-        table_.append_field(text_, batch.rows.field(batch.first + i, column));
-      }
-      const bool is_unsolved = goals_ && results.front()[i] == not_solved;
-      for (std::size_t column = 0; column < results.size(); ++column) {
-        const Value value = is_unsolved ? not_solved : results[column][i];
-        book_.append_csv_field(text_, with_own_text(value, results[column], texts),
-                               result_cells_[column]);
-        text_ += ',';
-      }
-      end_line();
+  void print_lines(const Batch& batch, std::span<const Results> results, const TextTable* texts) {
+    const std::size_t rows =
+        std::max<std::size_t>(fields_at_a_time / (table_.headings().size() + results.size()), 1);
+    lines_.resize((batch.count + rows - 1) / rows);
+    std::atomic<std::size_t> next = 0;
+    (model_ ? *model_ : goals_->model.compiled)
+        .share(lines_.size() > 1 ? arguments_.threads : 1, [&] {
+          for (std::size_t part = next++; part < lines_.size(); part = next++) {
+            // Neighbouring strings share a cache line.
+            std::string text = std::move(lines_[part]);
+            text.clear();
+            for (std::size_t i = part * rows; i < std::min((part + 1) * rows, batch.count); ++i) {
+              append_line(text, batch, i, results, texts);
+            }
+            lines_[part] = std::move(text);
+          }
+        });
+  }
+
+  void append_line(std::string& text, const Batch& batch, std::size_t i,
+                   std::span<const Results> results, const TextTable* texts) const {
+    for (std::size_t column = 0; column < table_.headings().size(); ++column) {
+      table_.append_field(text, batch.rows.field(batch.first + i, column));
     }
+    const bool is_unsolved = goals_ && results.front()[i] == not_solved;
+    for (std::size_t column = 0; column < results.size(); ++column) {
+      const Value value = is_unsolved ? not_solved : results[column][i];
+      book_.append_csv_field(text, with_own_text(value, results[column], texts),
+                             result_cells_[column]);
+      text += ',';
+    }
+    end_line(text);
   }
 
   /// In place of the last comma.
-  void end_line() {
-    text_.back() = '\r';
-    text_ += '\n';
+  static void end_line(std::string& text) {
+    text.back() = '\r';
+    text += '\n';
+  }
+
+  std::optional<Diagnostic> write(FileWriter& file, std::string_view text) const {
+    auto failure = file.write(text);
+    if (failure) failure->message.insert(0, arguments_.output + ": ");
+    return failure;
   }
 
   const Arguments& arguments_;
@@ -278,7 +306,8 @@ class TableRun {
   std::vector<Cell> result_cells_;
 
   std::uint64_t rows_done_ = 0;
-  std::string text_;
+  /// Of the latest batch, in parts.
+  std::vector<std::string> lines_;
 };
 
 Exit run_table(EditedBook& edited, const Arguments& arguments) {

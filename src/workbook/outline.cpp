@@ -14,6 +14,7 @@ namespace {
 
 /// How far a label may stand from its cell.
 constexpr std::int32_t label_reach = 8;
+constexpr std::int64_t longest_list = 30;
 
 std::vector<Group> with_stand_ins(const Contents& contents, const Engine& engine,
                                   const Layout& layout) {
@@ -66,7 +67,7 @@ class Outliner {
           contents_.grid.value({area.sheet, end_row(area) - 1, end_column(area) - 1});
       const bool has_number =
           last.tag == Tag::number || contents_.grid.value(first_cell(area)).tag == Tag::number;
-      if (has_number && !formulas_.overlaps(area)) add(outline_.inputs, area);
+      if (has_number && !formulas_.overlaps(area)) add_input(area);
     }
     for (const Group& group : groups_) {
       const Area area = filled_area(group);
@@ -79,7 +80,7 @@ class Outliner {
     }
     for (auto* items : {&outline_.inputs, &outline_.random, &outline_.outputs}) {
       std::ranges::stable_sort(*items, {}, [](const Outline::Item& item) {
-        return std::pair(item.name.empty(), place_of(item.area));
+        return std::tuple(item.name.empty(), cell_count(item.area) > 1, place_of(item.area));
       });
     }
     return std::move(outline_);
@@ -110,6 +111,21 @@ class Outliner {
         add(outline_.inputs, area, std::move(name));
       }
     }
+  }
+
+  /// A short list of numbers with a label each is so many inputs.
+  void add_input(const Area& area) {
+    if (cell_count(area) > longest_list) return add(outline_.inputs, area);
+    std::vector<Cell> numbers;
+    for_each_cell(area, [&](Cell cell) {
+      if (contents_.grid.value(cell).tag == Tag::number) numbers.push_back(cell);
+    });
+    const auto has_label = [&](Cell cell) {
+      return cell.column > 0 &&
+             contents_.grid.value(advanced(cell, Direction::across, -1)).tag == Tag::text;
+    };
+    if (!std::ranges::all_of(numbers, has_label)) return add(outline_.inputs, area);
+    for (const Cell cell : numbers) add(outline_.inputs, area_of(cell));
   }
 
   /// Unless an item starts in the same cell.

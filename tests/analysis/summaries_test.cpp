@@ -30,7 +30,7 @@ Summarised summarise(std::span<const double> numbers, double margin = 5.5) {
   Summarised result;
   while (const Plan* plan = rounds.plan()) {
     const Tally tally = tally_of(numbers.subspan(plan->first, plan->count), tags, plan->first,
-                                 SlotFinder(plan->sieves[0]), bins);
+                                 Sifter(plan->sieves[0]), bins);
     result.starts += plan->first == 0 ? 1 : 0;
     if (plan->first > 0) result.most_kept = std::max(result.most_kept, tally.kept.size());
     rounds.add({plan->first, plan->count, {tally}});
