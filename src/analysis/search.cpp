@@ -10,9 +10,11 @@ namespace filldown::analysis {
 namespace {
 
 constexpr double rounding_error = 1e-9;
+constexpr int widenings_of_one_sign = 3;
 constexpr int most_widenings = 7;
 /// Each looks eight times closer, so these reach the last bit.
-constexpr int most_zooms = 18;
+constexpr int late_zooms = 18;
+constexpr int early_zooms = 3;
 constexpr std::size_t most_jumps = 8;
 /// Of TOMS 748, in all, and before it starts anew from its latest bracket.
 constexpr int most_steps = 1500;
@@ -47,8 +49,10 @@ void Search::take(std::span<const double> reached) {
   }
   if (!is_busy() && !closing_.empty()) close_in();
   if (!is_busy()) start_closing();
+  // A solution beside a pole is likelier to be meant than one of the other sign.
+  if (!is_busy() && widenings_ == widenings_of_one_sign && zooms_ < early_zooms) zoom();
   if (!is_busy()) widen();
-  if (!is_busy()) zoom();
+  if (!is_busy() && zooms_ < early_zooms + late_zooms) zoom();
   if (!is_busy()) conclude();
 }
 
@@ -132,7 +136,7 @@ void Search::widen() {
 
 // The target may touch the goal between two points, or pass it just before it turns into an error.
 void Search::zoom() {
-  if (++zooms_ > most_zooms) return;
+  ++zooms_;
   const auto divide = [&](std::size_t pair) {
     if (pair >= points_.size() - 1) return;
     const Point low = points_[pair];
