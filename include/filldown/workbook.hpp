@@ -156,6 +156,9 @@ class FILLDOWN_API Workbook {
 
   /// Reads an .xlsx, .xlsm, .ods or .fods file. Formulas hold their saved values at first.
   static Expected<Workbook> open(const std::string& path, const Limits& limits = {});
+  /// As `open`, from a copy of the bytes of the file at `path`, which need not exist.
+  static Expected<Workbook> open_bytes(std::string_view bytes, const std::string& path,
+                                       const Limits& limits = {});
   /// Writes the opened file again, atomically, with only results and edited cells changed.
   [[nodiscard]] std::optional<Diagnostic> save(const std::string& path) const;
   /// Writes the values of one sheet, atomically.
@@ -191,6 +194,7 @@ class FILLDOWN_API Workbook {
 
   /// Blank for a cell outside the workbook.
   CellValue value(Cell cell) const;
+  CellFormat format(Cell cell) const;
   /// The formula in a cell, with its `=`.
   std::optional<std::string> formula(Cell cell) const;
 

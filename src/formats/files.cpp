@@ -48,8 +48,7 @@ OpenedFile open_package(const InputFile& file, workbook::Model& model, Budget& b
   return xlsx::open(std::move(*archive), model, budget);
 }
 
-OpenedFile open_file(const std::string& path, workbook::Model& model) {
-  auto file = InputFile::open(path);
+OpenedFile open_file(Expected<InputFile> file, workbook::Model& model) {
   if (!file) return file.diagnostic();
   if (file->size() == 0) return Diagnostic{.message = "the file is empty"};
   std::string start(8, '\0');
@@ -65,18 +64,32 @@ OpenedFile open_file(const std::string& path, workbook::Model& model) {
   return Diagnostic{.message = "this is not a workbook in a format that Filldown reads"};
 }
 
+Failure load(Expected<InputFile> file, const std::string& path, Workbook::State& book) {
+  auto source = open_file(std::move(file), book.model);
+  if (!source) return source.diagnostic();
+  workbook::round_constants(book.model.contents());
+  book.source = std::move(*source);
+  std::error_code ignored;
+  book.model.contents().catalog.set_file_path(
+      std::filesystem::absolute(path, ignored).lexically_normal().string());
+  return {};
+}
+
 }  // namespace
 }  // namespace formats
 
 Expected<Workbook> Workbook::open(const std::string& path, const Limits& limits) {
   Workbook book({}, limits);
-  auto source = formats::open_file(path, book.state_->model);
-  if (!source) return source.diagnostic();
-  workbook::round_constants(book.state_->model.contents());
-  book.state_->source = std::move(*source);
-  std::error_code ignored;
-  book.state_->model.contents().catalog.set_file_path(
-      std::filesystem::absolute(path, ignored).lexically_normal().string());
+  if (auto failure = formats::load(formats::InputFile::open(path), path, *book.state_))
+    return *failure;
+  return book;
+}
+
+Expected<Workbook> Workbook::open_bytes(std::string_view bytes, const std::string& path,
+                                        const Limits& limits) {
+  Workbook book({}, limits);
+  if (auto failure = formats::load(formats::InputFile::of(bytes), path, *book.state_))
+    return *failure;
   return book;
 }
 

@@ -80,6 +80,8 @@ CellValue Workbook::value(Cell cell) const {
   return state_->model.cell_value(state_->model.value(cell));
 }
 
+CellFormat Workbook::format(Cell cell) const { return state_->model.formats().at(cell); }
+
 std::optional<std::string> Workbook::formula(Cell cell) const {
   const std::optional<workbook::FormulaText> saved = state_->model.formula(cell);
   if (!saved) return {};

@@ -1,6 +1,7 @@
 #include "formats/io/input_file.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "formats/io/failure.hpp"
@@ -37,6 +38,18 @@ Expected<InputFile> InputFile::open(const std::string& path) {
   if (S_ISDIR(status.st_mode)) return unsupported("this is a folder, not a workbook");
   if (!S_ISREG(status.st_mode)) return unsupported("this is not a regular file");
   return InputFile(std::move(descriptor), static_cast<std::uint64_t>(status.st_size));
+}
+
+Expected<InputFile> InputFile::of(std::string_view bytes) {
+  Descriptor descriptor(::memfd_create("filldown", MFD_CLOEXEC));
+  if (!descriptor) return system_failure("open the file");
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::pwrite(
+        descriptor.get(), bytes.data() + done, bytes.size() - done, static_cast<off_t>(done)));
+    if (count < 0) return system_failure("open the file");
+    done += static_cast<std::size_t>(count);
+  }
+  return InputFile(std::move(descriptor), bytes.size());
 }
 
 std::unique_ptr<ByteSource> InputFile::stream() const {

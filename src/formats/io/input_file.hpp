@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "formats/io/byte_source.hpp"
 #include "formats/io/descriptor.hpp"
@@ -13,6 +14,8 @@ namespace filldown::formats {
 class InputFile {
  public:
   static Expected<InputFile> open(const std::string& path);
+  /// A file in memory, with a copy of the bytes.
+  static Expected<InputFile> of(std::string_view bytes);
 
   std::uint64_t size() const { return size_; }
   int descriptor() const { return descriptor_.get(); }
