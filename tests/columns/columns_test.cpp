@@ -124,6 +124,20 @@ TEST(InternedTexts, HoldEachTextOnce) {
   EXPECT_EQ(texts.text(7), "7");
 }
 
+TEST(InternedTexts, TellApartTextsThatDifferInAnyByteOrInLength) {
+  InternedTexts texts;
+  for (int round = 0; round < 2; ++round) {
+    std::uint64_t id = 0;
+    for (std::size_t size = 0; size < 40; ++size) {
+      for (std::size_t changed = 0; changed <= size; ++changed) {
+        std::string text(size, '\0');
+        if (changed < size) text[changed] = 'x';
+        EXPECT_EQ(texts.intern(text).text_id(), id++);
+      }
+    }
+  }
+}
+
 TEST(AreasRead, SweepEachReferenceOverTheGroup) {
   const auto area = [](const char* formula, Direction direction = Direction::down) {
     const std::vector<Area> areas = areas_read(group_of(formula, "C5", 10, {}, direction));
