@@ -9,6 +9,7 @@ option(FILLDOWN_OPENCL "Build the OpenCL back end" ON)
 option(FILLDOWN_INSTALL "Install the libraries and their headers" ${PROJECT_IS_TOP_LEVEL})
 option(FILLDOWN_BUILD_WORKBOOK "Build the workbook host" ${PROJECT_IS_TOP_LEVEL})
 option(FILLDOWN_BUILD_PROGRAMS "Build filldown and filldown-bench" ${PROJECT_IS_TOP_LEVEL})
+option(FILLDOWN_BUILD_PYTHON "Build the Python package; needs the workbook host and nanobind" OFF)
 # The tests reach inside the static library, and hold OpenCL against the CPU.
 cmake_dependent_option(FILLDOWN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL}
   "FILLDOWN_OPENCL;NOT BUILD_SHARED_LIBS" OFF)

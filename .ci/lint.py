@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -62,7 +63,10 @@ def compile_flags() -> dict[Path, list[str]]:
             for before, word in zip(words, words[1:], strict=False)
             if word.startswith(("-D", "-I", "-std=", "-isystem")) or before == "-isystem"
         ]
-        flags.setdefault(Path(entry["file"]).resolve(), kept)
+        file = Path(entry["file"]).resolve()
+        is_unity = file.parent.name == "Unity"
+        for source in re.findall(r'#include "(.*)"', file.read_text()) if is_unity else [file]:
+            flags.setdefault(Path(source), kept)
     return flags
 
 
@@ -140,7 +144,7 @@ def main() -> int:
     files = [file for file in project_files() if any(map(file.is_relative_to, chosen))]
 
     native = [file for file in files if file.suffix in SOURCES | HEADERS]
-    python = [file for file in files if file.suffix == ".py"]
+    python = [file for file in files if file.suffix in (".py", ".pyi")]
     typed = [file for file in python if not file.is_relative_to(ROOT / "tests")]
     shell = [file for file in files if is_shell_script(file)]
 

@@ -27,10 +27,11 @@ HOST = ["include", "src/workbook", "src/formats", "src/analysis"]
 CLI = ["include", "src/cli"]
 COLUMNS = ["include", "src/columns"]
 C_API = ["include", "src/c_api"]
+PYTHON = ["include", "src/python"]
 BENCH = ["include", "bench"]
 MAY_INCLUDE = {
     layer: set(stack[: index + 1])
-    for stack in (CORE, HOST, CLI, COLUMNS, C_API, BENCH)
+    for stack in (CORE, HOST, CLI, COLUMNS, C_API, PYTHON, BENCH)
     for index, layer in enumerate(stack)
 }
 
