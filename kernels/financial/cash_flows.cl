@@ -3,14 +3,18 @@
 #include "dates/serials.cl"
 #include "financial/interest.cl"
 
+FN void add_present_value(double rate, double amount, double* growth, double* total) {
+  *growth *= 1 + rate;
+  *total += amount / *growth;
+}
+
 FN Result net_present_value(Env env, double rate, List flows) {
   double total = 0;
   double growth = 1;
   for (Cursor at = before_first(); advance(flows, &at);) {
     if (at.value.tag == ERROR) return error(error_in(at.value));
     if (!is_numeric(env, at.value)) continue;
-    growth *= 1 + rate;
-    total += at.value.number / growth;
+    add_present_value(rate, at.value.number, &growth, &total);
   }
   return unless(rate == -1, DIV0, total);
 }
@@ -81,6 +85,16 @@ typedef struct {
   double outlay_moment;
 } Discounted;
 
+FN Discounted with_flow(Discounted sums, double amount, double discount, double time) {
+  const double worth = amount * discount;
+  const double receipt = amount > 0 ? worth : 0;
+  const double outlay = amount < 0 ? -worth : 0;
+  const Discounted more = {sums.receipts + receipt, sums.outlays + outlay,
+                           fma(receipt, time, sums.receipt_moment),
+                           fma(outlay, time, sums.outlay_moment)};
+  return more;
+}
+
 // `force` is log(1 + rate).
 LARGE_FN Discounted discounted_flows(Env env, const CashFlows* flows, double force) {
   Discounted sums = {0, 0, 0, 0};
@@ -94,12 +108,7 @@ LARGE_FN Discounted discounted_flows(Env env, const CashFlows* flows, double for
       time = (flow_day(env, flow_date(flows, at.row, at.column)) - first) / 365;
       discount = exp_of(-force * time);
     }
-    const double receipt = at.value.number > 0 ? at.value.number * discount : 0;
-    const double outlay = at.value.number < 0 ? -at.value.number * discount : 0;
-    sums.receipts += receipt;
-    sums.outlays += outlay;
-    sums.receipt_moment = fma(receipt, time, sums.receipt_moment);
-    sums.outlay_moment = fma(outlay, time, sums.outlay_moment);
+    sums = with_flow(sums, at.value.number, discount, time);
     time += 1;
     discount *= per_period;
   }
@@ -126,37 +135,51 @@ FN Result dated_present_value(Env env, double rate, Range amounts, Range dates) 
 // Newton's method on log(receipts / outlays) against the force of interest. For an ordinary
 // investment that is nearly a line, so the start hardly matters. Once the sign has changed, the
 // root is kept in a bracket.
-LARGE_FN Result force_of_return(Env env, const CashFlows* flows, double start) {
-  double force = start;
-  double retreat = 0;
-  double gaining = start;
-  double losing = start;
-  bool has_gained = false;
-  bool has_lost = false;
-  for (int i = 0; i < 60; ++i) {
-    const Discounted sums = discounted_flows(env, flows, force);
-    const double ratio = sums.receipts / sums.outlays;
-    if (!(ratio > 0 && is_finite(ratio))) {
-      force = 0.5 * (force + retreat);
-      continue;
-    }
-    const double gap = log_of(ratio);
-    if (gap == 0) return number(force);
-    const double lag = sums.receipt_moment / sums.receipts - sums.outlay_moment / sums.outlays;
-    double next = force + lesser(greater(gap / lag, -4), 4);
-    if (fabs(gap) < 1e-10 && fabs(next - force) < 1e-10) return number(next);
+typedef struct {
+  double force;
+  double retreat;
+  // The latest forces at which the flows gained and lost, or infinity.
+  double gaining;
+  double losing;
+  // 1 if `force` is the root, and else 0.
+  double is_found;
+} ForceSearch;
 
-    gaining = gap > 0 ? force : gaining;
-    losing = gap < 0 ? force : losing;
-    has_gained = has_gained || gap > 0;
-    has_lost = has_lost || gap < 0;
-    if (has_gained && has_lost && !((next - gaining) * (next - losing) < 0)) {
-      next = 0.5 * (gaining + losing);
-    }
-    retreat = force;
-    force = next;
+enum { MOST_FORCE_STEPS = 60 };
+
+FN ForceSearch start_force_search(double force) {
+  const double none = as_double(0x7ff0000000000000);
+  const ForceSearch search = {force, 0, none, none, 0};
+  return search;
+}
+
+// `sums` are at the search's force.
+FN ForceSearch force_step(ForceSearch before, Discounted sums) {
+  const double force = before.force;
+  const double ratio = sums.receipts / sums.outlays;
+  const bool is_usable = (ratio > 0) & is_finite(ratio);
+  const double gap = log_of(ratio);
+  const double lag = sums.receipt_moment / sums.receipts - sums.outlay_moment / sums.outlays;
+  const double newton = gap == 0 ? force : force + lesser(greater(gap / lag, -4), 4);
+  const bool is_found = is_usable & (fabs(gap) < 1e-10) & (fabs(newton - force) < 1e-10);
+
+  const double gaining = (is_usable & (gap > 0)) ? force : before.gaining;
+  const double losing = (is_usable & (gap < 0)) ? force : before.losing;
+  const bool strays =
+      !is_found & is_finite(gaining + losing) & !((newton - gaining) * (newton - losing) < 0);
+  const double next = strays ? 0.5 * (gaining + losing) : newton;
+  const ForceSearch after = {is_usable ? next : 0.5 * (force + before.retreat),
+                             is_usable ? force : before.retreat, gaining, losing,
+                             is_found ? 1.0 : 0.0};
+  return after;
+}
+
+LARGE_FN Result force_of_return(Env env, const CashFlows* flows, double start) {
+  ForceSearch search = start_force_search(start);
+  for (int i = 0; i < MOST_FORCE_STEPS && search.is_found == 0; ++i) {
+    search = force_step(search, discounted_flows(env, flows, search.force));
   }
-  return error(NUM);
+  return unless(search.is_found == 0, NUM, search.force);
 }
 
 // Where several rates fit, the guess usually picks the nearest. If it leads nowhere, a high and a

@@ -10,17 +10,18 @@ typedef struct {
   Code tag;
 } Value;
 
-// Columns of `stride` rows each, end to end. Null tags mean all numbers. A grid of one computed
-// value has no buffers.
+// Columns of `stride` rows each, end to end. Null tags mean all numbers. A grid of computed
+// values has no buffers: it is `held` by the work-item or, if that is null, is `only` one.
 typedef struct {
   GLOBAL const double* numbers;
   GLOBAL const uchar* tags;
   int stride;
   Value only;
+  const Value* held;
 } Grid;
 
 FN Value grid_cell(Grid grid, int row, int column) {
-  if (grid.numbers == 0) return grid.only;
+  if (grid.numbers == 0) return grid.held != 0 ? grid.held[column * grid.stride + row] : grid.only;
   const i64 at = (i64)column * grid.stride + row;
   const Value value = {grid.numbers[at], grid.tags != 0 ? grid.tags[at] : 0};
   return value;

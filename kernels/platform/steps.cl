@@ -19,6 +19,11 @@ FN Value step_value(Result x, Code tag) {
   return tagged(x.error != OK ? (double)x.error : x.number, x.error != OK ? ERROR : tag);
 }
 
+FN Result step_held(double x, Code code) {
+  const Result result = {x, code};
+  return result;
+}
+
 // An operand's error comes before whatever the body gave.
 FN Result step_result_after(Code earlier, Result x) {
   const Result result = {x.number, earlier != OK ? earlier : x.error};
@@ -40,8 +45,21 @@ FN Value step_value_if(bool condition, Value a, Value b) {
 
 // A range of one cell.
 FN Range step_range(Value x) {
-  const Range range = {{0, 0, 0, x}, 0, 0, 1, 1, 1, 1};
+  const Range range = {{0, 0, 0, x, 0}, 0, 0, 1, 1, 1, 1};
   return range;
+}
+
+// The cells are column by column.
+FN Range step_table(const Value* cells, int rows, int columns) {
+  const Range range = {{0, 0, rows, {0, BLANK}, cells}, 0, 0, rows, columns, rows, columns};
+  return range;
+}
+
+// See StepKind::repeat.
+FN bool step_moved(Value before, Value after, double max_change) {
+  const bool is_near = (after.tag == NUMBER) & (fabs(after.number - before.number) < max_change);
+  return (after.tag != before.tag) | (after.tag == TEXT) |
+         ((after.number != before.number) & !is_near);
 }
 
 FN List step_list(const Range* items, int count) {
@@ -54,7 +72,7 @@ FN Range step_window(GLOBAL const double* numbers, GLOBAL const uchar* tags,
                      GLOBAL const i64* geometry, int row) {
   const int used_rows = (int)geometry[0];
   const int columns = (int)geometry[2];
-  const Range whole = {{numbers, tags, used_rows, {0, BLANK}},
+  const Range whole = {{numbers, tags, used_rows, {0, BLANK}, 0},
                        0,
                        0,
                        used_rows,

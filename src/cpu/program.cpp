@@ -28,27 +28,6 @@ bool gathers(const plan::Step& step) {
   return step.kind == StepKind::table || step.kind == StepKind::delegated;
 }
 
-// What a cycle reads from before it must last through all its rounds.
-std::vector<int> last_uses(const plan::Stage& stage) {
-  const int count = static_cast<int>(stage.steps.size());
-  std::vector<int> last_use(count);
-  for (int i = 0; i < count; ++i) {
-    const plan::Step& step = stage.steps[i];
-    last_use[i] = i;
-    for (const int operand : step.operands) last_use[operand] = i;
-    if (step.kind != StepKind::repeat) continue;
-    const int body = step.slot + static_cast<int>(step.operands.size());
-    std::fill(&last_use[step.slot], &last_use[body], i);
-    for (int inner = body; inner < i; ++inner) {
-      for (const int operand : stage.steps[inner].operands) {
-        if (operand < body) last_use[operand] = i;
-      }
-    }
-  }
-  for (const int output : stage.outputs) last_use[output] = count;
-  return last_use;
-}
-
 // All but the constants that are used most. Returns how many spare buffers a step may need.
 int mark_thin_constants(const plan::Stage& stage, std::span<Program::Placement> placements) {
   std::vector<int> constants;
@@ -106,7 +85,8 @@ Program::Program(const plan::Stage& steps, const functions::Registry& bodies)
     ++i;
   }
 
-  std::vector<int> last_use = last_uses(steps);
+  std::vector<int> last_use = plan::last_uses(steps);
+  for (const int output : steps.outputs) last_use[output] = -1;
   FreeList buffers = {buffer_count};
   FreeList tables = {table_count};
   const auto list_for = [&](int step) -> FreeList& {
@@ -115,7 +95,7 @@ Program::Program(const plan::Stage& steps, const functions::Registry& bodies)
   for (int i = 0; i < std::ssize(steps.steps); ++i) {
     const plan::Step& step = steps.steps[i];
     Placement& placement = placements[i];
-    has_slow_rows |= step.kind == StepKind::window || step.kind == StepKind::general;
+    has_slow_rows |= (step.kind == StepKind::window && !steps.is_model) || step.kind == StepKind::general;
     call_count += step.kind == StepKind::call ? 1 : 0;
     if (step.function != nullptr && step.function->narrow_body != BodyId::none) {
       placement.narrow = &bodies.body(step.function->narrow_body);

@@ -27,6 +27,14 @@ struct TwoPasses {
            second_pass(block, Reader<In>(block, Index)...);
   }
 
+  // For a first pass that was made elsewhere.
+  static bool finish(const Block& block) { return finish(block, std::index_sequence_for<In...>{}); }
+
+  template <std::size_t... Index>
+  static bool finish(const Block& block, std::index_sequence<Index...> /*unused*/) {
+    return second_pass(block, Reader<In>(block, Index)...);
+  }
+
   template <auto Callee>
   [[gnu::always_inline]] static auto call([[maybe_unused]] kernel::Env env, In... operands) {
     if constexpr (TakesEnv) {

@@ -72,14 +72,14 @@ Lanes::Lanes(const Slice& slice, std::vector<TagSet> types)
 
   stage = arrange(std::move(steps.list), unrolled.outputs, unrolled.watched);
   stage.dialect = dialect;
+  stage.title = "a model";
+  stage.is_model = true;
   stage.max_steps = recalculation.max_steps;
   stage.max_change = recalculation.max_change;
   unfit_for_device = why_unfit(stage);
   stage.fits_device = unfit_for_device.empty();
   bind_constants(steps);
   program.emplace(stage, engine.registry);
-  // A block of scenarios is never slower to calculate than its rows one by one.
-  program->has_slow_rows = false;
 }
 
 void Lanes::bind_constants(Steps& steps) {

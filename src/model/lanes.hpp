@@ -5,16 +5,21 @@
 #include <vector>
 
 #include "cpu/program.hpp"
+#include "engine/choice/contender.hpp"
 #include "model/unroll/unroll.hpp"
 
 namespace filldown::model {
 
 // Immutable. It borrows the slice.
-struct Lanes {
+struct Lanes final : engine::Contender {
   // It suits scenarios whose inputs are of these types.
   Lanes(const Slice& slice, std::vector<TagSet> types);
   Lanes(const Lanes&) = delete;
   Lanes& operator=(const Lanes&) = delete;
+
+  std::vector<const plan::Stage*> cpu_stages() const override { return {&stage}; }
+  std::vector<const plan::Stage*> kernel_stages() const override { return {&stage}; }
+  std::string title() const override { return stage.title; }
 
   std::vector<TagSet> input_types;
   // If there are any, nothing else counts.

@@ -75,6 +75,7 @@ int text_slot(Source source) {
 
 // An input that is the same for all rows.
 HostArray shared_input(const ArrayParameter& array, const Work& work) {
+  if (array.is_packed()) return input_of(std::span(work.kernel.table));
   return array.source == Source::flat ? input_of(work.arguments.flats.at(array.slot).numbers)
                                       : work.text_arrays.at(text_slot(array.source));
 }
@@ -117,11 +118,14 @@ std::uint64_t bytes_of(const Work& work, RowSpan rows) {
     const auto cells = [&] {
       return used_cells(cut(work.arguments.windows.at(array.slot).window, rows).whole);
     };
+    const std::size_t columns =
+        array.is_output() ? work.arguments.outputs.size() : work.arguments.columns.size();
+    const std::uint64_t values = rows.count * (array.is_packed() ? columns : 1);
     switch (array.source) {
       case Source::column_numbers:
-      case Source::output_numbers: return rows.count * sizeof(double);
+      case Source::output_numbers: return values * sizeof(double);
       case Source::column_tags:
-      case Source::output_tags: return rows.count * sizeof(Tag);
+      case Source::output_tags: return values * sizeof(Tag);
       case Source::window_numbers: return cells() * sizeof(double);
       case Source::window_tags: return cells() * sizeof(Tag);
       default: return shared_input(array, work).input.size();
@@ -201,6 +205,10 @@ Version HostChunk::version(int index) const {
   const auto part = [](Version whole, Source kind, int first, int count) {
     return VersionDigest().add(whole).add(static_cast<int>(kind)).add(first).add(count).version();
   };
+  if (slot == ArrayParameter::all) {
+    if (source != Source::flat || work_.stage.identity == 0) return {};
+    return VersionDigest().add(static_cast<int>(source)).add(work_.stage.identity).version();
+  }
   switch (source) {
     case Source::column_numbers:
     case Source::column_tags:
@@ -223,6 +231,7 @@ Version HostChunk::version(int index) const {
 HostArray HostChunk::memory(int index) {
   const ArrayParameter& array = work_.kernel.arrays[index];
   const plan::StageArguments& arguments = work_.arguments;
+  if (array.is_packed() && array.source != Source::flat) return packed(array.source);
   const auto [first, count] = rows_;
   const auto or_own = [&](auto* tags) -> decltype(tags) {
     if (tags != nullptr) return tags + rows_.first;
@@ -241,6 +250,38 @@ HostArray HostChunk::memory(int index) {
     case Source::output_tags:
       return output_of(or_own(arguments.outputs.at(array.slot).tags), count);
     default: return shared_input(array, work_);
+  }
+}
+
+HostArray HostChunk::packed(Source source) {
+  const auto& columns = work_.arguments.columns;
+  const std::size_t results = work_.arguments.outputs.size() * rows_.count;
+  if (source == Source::output_numbers) {
+    packed_numbers_.resize(results);
+    return output_of(packed_numbers_.data(), results);
+  }
+  if (source == Source::output_tags) {
+    packed_tags_.resize(results);
+    return output_of(packed_tags_.data(), results);
+  }
+  const auto end_to_end = [&](auto& all, auto field) {
+    all.resize(columns.size() * rows_.count);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const auto* own = columns[i].*field;
+      if (own != nullptr) std::copy_n(own + rows_.first, rows_.count, &all[i * rows_.count]);
+    }
+    return input_of(all.data(), all.size());
+  };
+  return source == Source::column_tags
+             ? end_to_end(own_tags_.emplace_back(), &plan::ColumnArgument::tags)
+             : end_to_end(own_numbers_.emplace_back(), &plan::ColumnArgument::numbers);
+}
+
+void HostChunk::unpack_outputs() const {
+  for (std::size_t at = 0; at < packed_tags_.size(); at += rows_.count) {
+    const plan::OutputArgument& output = work_.arguments.outputs[at / rows_.count];
+    std::copy_n(&packed_numbers_[at], rows_.count, output.numbers + rows_.first);
+    std::copy_n(&packed_tags_[at], rows_.count, output.tags + rows_.first);
   }
 }
 

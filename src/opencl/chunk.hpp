@@ -62,6 +62,8 @@ class HostChunk {
   Version version(int index) const;
   // Rearranges it if it must, so it is not asked for what is resident.
   HostArray memory(int index);
+  // Once the packed outputs, if any, are in their memory.
+  void unpack_outputs() const;
 
   // The element of its buffer at which an input starts.
   void set_offset(int index, std::size_t offset);
@@ -75,6 +77,7 @@ class HostChunk {
 
   std::int64_t& word(int index) { return frame_[index / 8].words[index % 8]; }
   void fill_frame();
+  HostArray packed(ArrayParameter::Source source);
   HostArray window_numbers(const kernel::Range& cells);
   HostArray window_tags(const kernel::Range& cells);
 
@@ -83,6 +86,8 @@ class HostChunk {
   std::vector<Line> frame_;
   std::vector<std::vector<double>> own_numbers_;
   std::vector<std::vector<Tag>> own_tags_;
+  std::vector<double> packed_numbers_;
+  std::vector<Tag> packed_tags_;
 };
 
 }  // namespace filldown::opencl

@@ -13,20 +13,20 @@ std::string digits(double x, std::chars_format format) {
   return {text.data(), std::to_chars(text.begin(), text.end(), x, format).ptr};
 }
 
-// Fractions are hexadecimal, because C does not promise to round a decimal one correctly.
+unsigned plain_tags(TagSet type) { return static_cast<unsigned>(type - TagSet::error); }
+
+}  // namespace
+
 std::string c_double(double x) {
   const std::string sign = std::signbit(x) ? "-" : "";
   const double size = std::fabs(x);
+  if (std::isinf(x)) return sign + "INFINITY";
   if (size < 1e15 && size == std::floor(size)) {
     return sign + digits(size, std::chars_format::fixed) + ".0";
   }
   return sign + "0x" + digits(size, std::chars_format::hex) + " /* " +
          digits(x, std::chars_format::general) + " */";
 }
-
-unsigned plain_tags(TagSet type) { return static_cast<unsigned>(type - TagSet::error); }
-
-}  // namespace
 
 Form form_of(TagSet type) {
   if (std::popcount(plain_tags(type)) > 1) return Form::value;

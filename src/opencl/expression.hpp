@@ -19,6 +19,9 @@ Form form_of(TagSet type);
 std::string_view c_type(Form form);
 std::string_view c_name(Tag tag);
 
+// Fractions are hexadecimal, because C does not promise to round a decimal one correctly.
+std::string c_double(double x);
+
 struct Expression {
   std::string text;
   Form form = Form::plain;

@@ -121,6 +121,7 @@ void Flight::land() {
   channel_->queue.finish();
   has_landed_ = true;
   for (const Output& output : outputs_) copy(output.staged, output.home.data());
+  chunk_.unpack_outputs();
   for (const auto& [block, version] : newcomers_) context_.memory.keep(block, version);
 }
 

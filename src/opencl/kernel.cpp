@@ -3,94 +3,32 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <stdexcept>
 
-#include "functions/registry.hpp"
-#include "functions/user_functions.hpp"
-#include "opencl/expression.hpp"
-#include "opencl/hash.hpp"
-#include "text/text_space.hpp"
+#include "opencl/model_kernel.hpp"
+#include "opencl/step_writer.hpp"
 
 namespace filldown::opencl {
 namespace {
 
-using functions::Returns;
-using functions::Slot;
 using plan::Step;
 using plan::StepKind;
-using Source = ArrayParameter::Source;
-
-struct Declaration {
-  std::string_view element;
-  std::string_view name;  // A format, for the slot.
-};
-
-// By Source.
-constexpr auto declarations = std::to_array<Declaration>({
-    {"const double", "column{}"},
-    {"const uchar", "column{}_tags"},
-    {"const double", "window{}"},
-    {"const uchar", "window{}_tags"},
-    {"const double", "flat{}"},
-    {"const double", "text_numbers"},
-    {"const uint", "text_classes"},
-    {"const uint", "text_ranks"},
-    {"const uint", "text_spellings"},
-    {"double", "out{}"},
-    {"uchar", "out{}_tags"},
-});
-
-const Declaration& declaration_of(Source source) {
-  return declarations.at(static_cast<std::size_t>(source));
-}
-
-std::string name_of(const ArrayParameter& array) {
-  return fmt::format(fmt::runtime(declaration_of(array.source).name), array.slot);
-}
-
-std::string joined(std::span<const std::string> items) {
-  std::string text;
-  for (const std::string& item : items) text.append(text.empty() ? "" : ", ").append(item);
-  return text;
-}
 
 bool has_kernel_form(const Step& step) {
-  if (step.kind != StepKind::call) return step.kind < StepKind::general;
+  if (step.kind == StepKind::general || step.kind == StepKind::delegated) return false;
+  if (step.kind != StepKind::call) return true;
   return step.function->on_device && step.function->loop != nullptr;
 }
 
-FrameLayout frame_of(const plan::Stage& stage) {
-  FrameLayout frame;
-  for (const Step& step : stage.steps) {
-    if (step.kind == StepKind::uniform || step.kind == StepKind::counter) {
-      frame.uniforms = std::max(frame.uniforms, step.slot + 1);
-    } else if (step.kind == StepKind::window) {
-      frame.windows = std::max(frame.windows, step.slot + 1);
-    }
-  }
-  return frame;
-}
-
 // The row is `i`, and step 7 is `v7`.
-class Generator {
+class Generator final : StepWriter {
  public:
-  Generator(const plan::Stage& stage, Shape shape)
-      : stage_(stage), kernel_{.shape = shape, .frame = frame_of(stage)} {}
+  Generator(const plan::Stage& stage, Shape shape) : StepWriter(stage, shape) {}
 
   Expected<Kernel> generate(const Library& library) && {
     for (int i = 0; i < std::ssize(stage_.steps); ++i) write_step(i);
     for (int i = 0; i < std::ssize(stage_.outputs); ++i) write_output(i);
-
-    const auto reached = library.reach(user_code() + "void steps(void) {\n" + per_row_ + "}\n");
-    if (!reached) return reached.diagnostic();
-    if (takes_env_) write_env(*reached);
-
-    const std::string rest = parameters() + " {\n" + offsets() + once_ + rows() + "}\n";
-    kernel_.has_user_code = !user_definitions_.empty();
-    kernel_.name = "stage_" + in_hex(hash_of(user_code() + rest));
-    kernel_.text = user_code() + "__kernel void " + kernel_.name + rest;
-    return std::move(kernel_);
+    return finish(library);
   }
 
  private:
@@ -103,9 +41,9 @@ class Generator {
     switch (step.kind) {
       case StepKind::literal: return once(define(Expression::literal(step.literal).as(self.form)));
       case StepKind::uniform: return once(define(uniform(step.slot, self.form)));
-      case StepKind::counter: return per_row(define(counter(step).as(self.form)));
+      case StepKind::counter: return per_row(define(counter(uniform(step.slot, Form::plain)).as(self.form)));
       case StepKind::column: return per_row(define(column(step.slot, self.form)));
-      case StepKind::call: return per_row(define(call(step, self)));
+      case StepKind::call: return per_row(define(call(step, self.form)));
       case StepKind::select: return per_row(define(select(step, self.form)));
       case StepKind::window:
         return per_row(fmt::format("const Range {} = {};", self.text, window(step)));
@@ -115,10 +53,6 @@ class Generator {
     }
   }
 
-  static std::string input(const std::string& number, const std::string& tag, Form form) {
-    return Expression{fmt::format("tagged({}, {})", number, tag), Form::value}.as(form);
-  }
-
   std::string uniform(int slot, Form form) const {
     const int word = kernel_.frame.uniform(slot);
     const std::string number = fmt::format("as_double(frame[{}])", word);
@@ -126,102 +60,10 @@ class Generator {
     return input(number, fmt::format("(Code)frame[{}]", word + 1), form);
   }
 
-  Expression counter(const Step& step) const {
-    return {fmt::format("{} + (double)((int)frame[{}] + i)", uniform(step.slot, Form::plain),
-                        FrameLayout::first_row)};
-  }
-
   std::string column(int slot, Form form) {
     const std::string number = array(Source::column_numbers, slot) + "[i]";
     if (form == Form::plain) return number;
     return input(number, array(Source::column_tags, slot) + "[i]", form);
-  }
-
-  std::string window(const Step& step) {
-    const std::string numbers = array(Source::window_numbers, step.slot);
-    const std::string tags =
-        step.type == TagSet::number ? "0" : array(Source::window_tags, step.slot);
-    return fmt::format("step_window({}, {}, frame + {}, i)", numbers, tags,
-                       kernel_.frame.window(step.slot));
-  }
-
-  std::string call(const Step& step, const Expression& self) {
-    const functions::Function& function = *step.function;
-    const std::string body = fmt::format("{}({})", entry_of(function), arguments(step, self));
-    std::string text = returned(function, body, self.form).as(self.form);
-    for (int i = static_cast<int>(step.operands.size()) - 1; i >= 0; --i) {
-      if (functions::passes_error(function, i)) text = after(step.operands[i], text, self.form);
-    }
-    return text;
-  }
-
-  // The name to call. What a user function needs becomes part of the kernel's own text.
-  std::string_view entry_of(const functions::Function& function) {
-    if (function.user == nullptr) return function.body;
-    for (const std::string& text : function.user->definitions) {
-      if (std::ranges::count(user_definitions_, text) == 0) user_definitions_.push_back(text);
-    }
-    return function.user->entry;
-  }
-
-  std::string user_code() const {
-    std::string code;
-    for (const std::string_view text : user_definitions_) code.append(text).append("\n\n");
-    return code;
-  }
-
-  static Expression returned(const functions::Function& function, const std::string& body,
-                             Form wanted) {
-    if (function.returns == Returns::value) return {body, Form::value};
-    const Tag tag = functions::plain_tag(function);
-    if (function.returns == Returns::number) return {body, Form::plain, tag};
-    if (function.returns == Returns::boolean) return {body + " ? 1.0 : 0.0", Form::plain, tag};
-    return {wanted == Form::plain ? body : "step_checked(" + body + ")", Form::result, tag};
-  }
-
-  std::string arguments(const Step& step, const Expression& self) {
-    const functions::Function& function = *step.function;
-    takes_env_ |= function.takes_env;
-    std::vector<std::string> texts;
-    if (function.takes_env) texts.emplace_back("env");
-    for (int i = 0; i < function.slot_count; ++i) {
-      const Slot slot = function.slots.at(i);
-      texts.push_back(slot == Slot::list ? list(std::span(step.operands).subspan(i), self)
-                                         : operand(step.operands.at(i), slot));
-    }
-    return joined(texts);
-  }
-
-  std::string operand(int index, Slot slot) const {
-    const Expression value = variable(index);
-    if (slot == Slot::flat || stage_.steps[index].kind == StepKind::window) return value.text;
-    if (slot == Slot::number) return value.number();
-    return slot == Slot::range ? "step_range(" + value.as(Form::value) + ")"
-                               : value.as(Form::value);
-  }
-
-  std::string list(std::span<const int> operands, const Expression& self) {
-    if (operands.empty()) return "step_list(0, 0)";
-    std::vector<std::string> items;
-    for (const int index : operands) items.push_back(operand(index, Slot::range));
-    per_row(fmt::format("const Range {}_items[] = {{{}}};", self.text, joined(items)));
-    return fmt::format("step_list({}_items, {})", self.text, items.size());
-  }
-
-  std::string select(const Step& step, Form form) const {
-    const std::string condition = variable(step.operands.at(0)).number() + " != 0";
-    const std::string yes = variable(step.operands.at(1)).as(form);
-    const std::string no = variable(step.operands.at(2)).as(form);
-    if (form == Form::plain) return fmt::format("{} ? {} : {}", condition, yes, no);
-    const char* const helper = form == Form::result ? "step_result_if" : "step_value_if";
-    return after(step.operands[0], fmt::format("{}({}, {}, {})", helper, condition, yes, no), form);
-  }
-
-  // `text`, unless step `index` holds an error.
-  std::string after(int index, const std::string& text, Form form) const {
-    if (form == Form::plain || !overlaps(stage_.steps[index].type, TagSet::error)) return text;
-    const char* const helper = form == Form::result ? "step_result_after" : "step_value_after";
-    return fmt::format("{}({}, {})", helper, variable(index).error(), text);
   }
 
   void write_output(int slot) {
@@ -237,90 +79,18 @@ class Generator {
     per_row(fmt::format("{}[i] = {};", array(Source::output_tags, slot), tag));
   }
 
-  // The text arrays cost a pass over every text, so only those that can be read are asked for.
-  void write_env(std::span<const Definition* const> reached) {
-    const bool meets_text = std::ranges::any_of(stage_.steps, [](const Step& step) {
-      return step.kind == StepKind::window ||
-             (step.kind != StepKind::flat && overlaps(step.type, TagSet::text));
-    });
-    std::vector<std::string> fields = {
-        std::to_string(dialect_bits(stage_.dialect)),
-        meets_text ? fmt::format("(double)frame[{}]", FrameLayout::text_count) : "0",
-        meets_text ? fmt::format("(uint)frame[{}]", FrameLayout::empty_text_class) : "0"};
-    for (const Source source :
-         {Source::text_numbers, Source::text_classes, Source::text_ranks, Source::text_spellings}) {
-      const std::string member = "env." + name_of({source});
-      const bool is_read = std::ranges::any_of(reached, [&](const Definition* definition) {
-        return definition->text.find(member) != std::string_view::npos;
-      });
-      fields.push_back(meets_text && is_read ? array(source, 0) : "0");
-    }
-    once(fmt::format("const Env env = {{{}}};", joined(fields)));
-  }
+  void declare(const std::string& line) override { per_row(line); }
 
-  std::string parameters() const {
-    std::string text = "(\n    GLOBAL const i64* restrict frame";
-    for (const ArrayParameter& parameter : kernel_.arrays) {
-      text += fmt::format(",\n    GLOBAL {}* restrict {}", declaration_of(parameter.source).element,
-                          name_of(parameter));
-    }
-    return text + ",\n    const int first)";
-  }
-
-  std::string offsets() const {
-    std::string text;
-    for (int i = 0; i < std::ssize(kernel_.arrays); ++i) {
-      if (kernel_.arrays[i].is_output()) continue;
-      text +=
-          fmt::format("  {} += frame[{}];\n", name_of(kernel_.arrays[i]), kernel_.frame.offset(i));
-    }
-    return text;
-  }
-
-  std::string rows() const {
-    if (kernel_.shape == Shape::row_per_item) {
-      return fmt::format(
-          "  const int i = first + (int)get_global_id(0);\n"
-          "  if (i < (int)frame[{}]) {{\n{}  }}\n",
-          FrameLayout::row_count, per_row_);
-    }
-    // Sixteen rows are two or more vectors, whose chains of dependent operations then overlap.
-    return fmt::format(
-        "  const int i_first = first + (int)get_global_id(0) * {0};\n"
-        "  const int i_end = clamped((int)frame[{1}], 0, i_first + {0});\n"
-        "#pragma clang loop vectorize_width(16)\n"
-        "  for (int i = i_first; i < i_end; ++i) {{\n{2}  }}\n",
-        block_rows, FrameLayout::row_count, per_row_);
-  }
-
-  // Makes it a parameter, and gives its name.
-  std::string array(Source source, int slot) {
-    const ArrayParameter parameter = {source, slot};
-    if (std::ranges::find(kernel_.arrays, parameter) == kernel_.arrays.end()) {
-      kernel_.arrays.push_back(parameter);
-    }
-    return name_of(parameter);
-  }
-
-  Expression variable(int index) const {
+  Expression variable(int index) override {
     return Expression::variable(fmt::format("v{}", index), stage_.steps.at(index).type);
   }
 
-  void once(const std::string& line) { once_ += "  " + line + "\n"; }
-  void per_row(const std::string& line) { per_row_ += "    " + line + "\n"; }
-
-  const plan::Stage& stage_;
-  Kernel kernel_;
-  std::string once_;
-  std::string per_row_;
-  std::vector<std::string_view> user_definitions_;
-  bool takes_env_ = false;
 };
 
 }  // namespace
 
 Expected<Kernel> generate_kernel(const plan::Stage& stage, Shape shape, const Library& library) {
-  if (std::ssize(stage.steps) > max_kernel_steps) {
+  if (!stage.is_model && std::ssize(stage.steps) > max_kernel_steps) {
     return Diagnostic{Diagnostic::Cause::limit,
                       fmt::format("it has more than {} steps", max_kernel_steps)};
   }
@@ -329,6 +99,7 @@ Expected<Kernel> generate_kernel(const plan::Stage& stage, Shape shape, const Li
     return Diagnostic{Diagnostic::Cause::unsupported,
                       fmt::format("step {} runs on the CPU only", misfit - stage.steps.begin())};
   }
+  if (stage.is_model) return generate_model_kernel(stage, shape, library);
   return Generator(stage, shape).generate(library);
 }
 

@@ -48,6 +48,11 @@ struct ArrayParameter {
   Source source = Source::column_numbers;
   int slot = 0;
 
+  // As a slot: all columns end to end, or all outputs, each as long as the chunk. The flat array of
+  // this slot is the kernel's own table.
+  static constexpr int all = -1;
+
+  bool is_packed() const { return slot == all; }
   bool is_output() const { return source >= Source::output_numbers; }
   friend bool operator==(const ArrayParameter&, const ArrayParameter&) = default;
 };
@@ -88,6 +93,8 @@ struct Kernel {
   Shape shape = Shape::row_per_item;
   FrameLayout frame;
   std::vector<ArrayParameter> arrays;
+  // The constants that differ from one pass of its loops to the next.
+  std::vector<double> table = {};
 
   std::size_t frame_words() const { return frame.offset(static_cast<int>(arrays.size())); }
 };

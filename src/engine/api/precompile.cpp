@@ -32,7 +32,7 @@ void build(Tiering& tiering, std::span<const Rehearsed> rest, JobData& job) {
     const auto round =
         rest.first(std::min<std::size_t>(rest.size(), opencl::most_kernels_of_a_program));
     rest = rest.subspan(round.size());
-    Plans plans;
+    Contenders plans;
     for (const Rehearsed& one : round) plans.push_back(one.plan);
     const std::vector<opencl::Refusal> refusals = tiering.build(plans, job.cancelled);
     for (std::size_t i = 0; i < round.size(); ++i) report(round[i], refusals[i], job);

@@ -56,7 +56,7 @@ void build_together(Engine::State& engine, const Batch& batch, const Cells& cell
   const std::vector<Rehearsed> plans =
       rehearse(engine, {batch.groups, batch.results, ignored}, cells, Backend::opencl);
   for (const Rehearsed& each : plans) {
-    for (const plan::Stage* stage : kernel_stages(*each.plan)) stages.push_back(stage);
+    for (const plan::Stage* stage : each.plan->kernel_stages()) stages.push_back(stage);
   }
   engine.device.prepare(stages, watch.cancelled);
   engine.prepared.keep(digest.version(), true);
@@ -151,7 +151,7 @@ std::vector<Rehearsed> rehearse(Engine::State& engine, const Batch& batch, const
   std::vector<Rehearsed> plans;
   run_batch(engine, {batch.groups, results, batch.outcomes}, cells, {backend},
             {.rehearsal = &plans});
-  std::erase_if(plans, [](const Rehearsed& one) { return kernel_stages(*one.plan).empty(); });
+  std::erase_if(plans, [](const Rehearsed& one) { return one.plan->kernel_stages().empty(); });
   return plans;
 }
 

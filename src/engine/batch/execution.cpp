@@ -290,7 +290,7 @@ std::optional<Ending> run_plan(Call& call, std::span<const Group> members,
   if (call.recalculation.backend == Backend::automatic) {
     call.engine.tiering.record(plan, choice.target, execution.usage());
   } else if (choice.target == plan::Target::device && !execution.was_refused() &&
-             !kernel_stages(*plan).empty()) {
+             !plan->kernel_stages().empty()) {
     call.engine.tiering.note_ready(*plan);
   }
   return ending;

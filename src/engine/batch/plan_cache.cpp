@@ -31,6 +31,21 @@ const Route& Plan::route(plan::Target target) const {
   return *routes_[i];
 }
 
+std::vector<const plan::Stage*> Plan::stages(plan::Target target) const {
+  std::vector<const plan::Stage*> stages;
+  for (const plan::Task& task : route(target).tasks) {
+    const auto* stage = std::get_if<plan::StageTask>(&task);
+    if (stage != nullptr && (target == plan::Target::cpu || stage->stage.fits_device)) {
+      stages.push_back(&stage->stage);
+    }
+  }
+  return stages;
+}
+
+std::string Plan::title() const {
+  return std::get<plan::StageTask>(route(plan::Target::device).tasks.back()).stage.title;
+}
+
 std::shared_ptr<const Plan> make_plan(std::span<const Group> groups, bool all_numbers,
                                       const std::vector<bool>& is_stored) {
   std::vector<Formula> formulas;

@@ -8,6 +8,7 @@
 
 #include "base/lru.hpp"
 #include "cpu/program.hpp"
+#include "engine/choice/contender.hpp"
 #include "plan/passes/schedule.hpp"
 
 namespace filldown::engine {
@@ -23,7 +24,7 @@ struct Route {
 };
 
 // All that is derived from some formulas and their columns. Safe across threads.
-class Plan {
+class Plan final : public Contender {
  public:
   Plan(std::vector<Formula> formulas, plan::Subject subject);
   Plan(const Plan&) = delete;
@@ -33,12 +34,15 @@ class Plan {
   // What the plan reads from cells, as opposed to taking it from the results of its members.
   const std::vector<Reference>& reads() const { return reads_; }
 
-  // Kept here by Tiering: its signature, or 0 until one is needed, and the most rows that have
-  // lately taken less time than a launch.
-  mutable std::atomic<std::uint64_t> signature = 0;
-  mutable std::atomic<int> quick_rows = 0;
+  std::vector<const plan::Stage*> cpu_stages() const override { return stages(plan::Target::cpu); }
+  std::vector<const plan::Stage*> kernel_stages() const override {
+    return stages(plan::Target::device);
+  }
+  std::string title() const override;
 
  private:
+  std::vector<const plan::Stage*> stages(plan::Target target) const;
+
   // They keep the subject's trees alive.
   std::vector<Formula> formulas_;
   plan::Subject subject_;

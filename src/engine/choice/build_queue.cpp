@@ -13,7 +13,7 @@ constexpr std::size_t plans_per_round = 8;
 
 }  // namespace
 
-bool BuildQueue::push(std::shared_ptr<const Plan> plan) {
+bool BuildQueue::push(std::shared_ptr<const Contender> plan) {
   process_ = getpid();
   const std::scoped_lock lock(mutex_);
   if (!is_serving_) {
@@ -53,7 +53,7 @@ void BuildQueue::serve() {
   do {
     const auto end = waiting_.begin() + std::ptrdiff_t(std::min(waiting_.size(), plans_per_round));
     try {
-      const Plans round(waiting_.begin(), end);
+      const Contenders round(waiting_.begin(), end);
       waiting_.erase(waiting_.begin(), end);
       lock.unlock();
       build_(round);

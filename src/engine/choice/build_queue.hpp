@@ -9,21 +9,19 @@
 #include <mutex>
 #include <thread>
 
-#include "engine/batch/plan_cache.hpp"
+#include "engine/choice/contender.hpp"
 
 namespace filldown::engine {
-
-using Plans = std::vector<std::shared_ptr<const Plan>>;
 
 // Hands plans to `build` on a thread of its own, those that have gathered meanwhile together. The
 // thread lives only while there is work. Safe across threads.
 class BuildQueue {
  public:
-  explicit BuildQueue(std::function<void(const Plans&)> build) : build_(std::move(build)) {}
+  explicit BuildQueue(std::function<void(const Contenders&)> build) : build_(std::move(build)) {}
   ~BuildQueue() { stop(); }
 
   // False if no thread could be started.
-  bool push(std::shared_ptr<const Plan> plan);
+  bool push(std::shared_ptr<const Contender> plan);
   // Waits for the round in progress, and drops the plans after it. That round is never dropped, or
   // a short process would queue the same build in every run and finish it in none.
   void stop();
@@ -35,10 +33,10 @@ class BuildQueue {
  private:
   void serve();
 
-  std::function<void(const Plans&)> build_;
+  std::function<void(const Contenders&)> build_;
   std::atomic<pid_t> process_ = 0;
   std::mutex mutex_;
-  std::deque<std::shared_ptr<const Plan>> waiting_;
+  std::deque<std::shared_ptr<const Contender>> waiting_;
   bool is_serving_ = false;
   bool is_stopping_ = false;
   std::unique_ptr<std::thread> thread_;

@@ -60,11 +60,9 @@ double kernel_share(const plan::Graph& graph, const plan::StageTask& task) {
   return in_kernel / std::max(1.0, in_kernel + elsewhere);
 }
 
-std::uint64_t signature_of(const plan::Schedule& tasks) {
+std::uint64_t signature_of(std::span<const plan::Stage* const> stages) {
   VersionDigest digest;
-  for (const plan::Task& task : tasks) {
-    if (const auto* stage = std::get_if<plan::StageTask>(&task)) add_stage(digest, stage->stage);
-  }
+  for (const plan::Stage* stage : stages) add_stage(digest, *stage);
   return digest.version().identity;
 }
 

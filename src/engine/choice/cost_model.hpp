@@ -29,9 +29,9 @@ double most_saving(const Usage& on_cpu, const opencl::Overheads& overheads);
 // A guess at the share of a stage's time on the CPU that goes on steps with a kernel form.
 double kernel_share(const plan::Graph& graph, const plan::StageTask& task);
 
-// Names the kernels of a schedule without generating them. It is the same in every process, and
+// Names the kernels of some stages without generating them. It is the same in every process, and
 // for all plans that differ only in their positions and literals.
-std::uint64_t signature_of(const plan::Schedule& tasks);
+std::uint64_t signature_of(std::span<const plan::Stage* const> stages);
 
 // The inputs that have been seen lately, and so are on the device or would be if it had been in
 // use. Safe across threads.

@@ -28,36 +28,29 @@ double steady_seconds() {
 
 void move_towards(double& average, double sample) { average += (sample - average) / 4; }
 
+bool is_chosen_gpu(const DeviceInfo& device) { return device.selected && device.is_gpu; }
+
 int size_class(int rows) { return std::bit_width(static_cast<unsigned>(rows)); }
 
-std::uint64_t signature_of(const Plan& plan) {
-  if (plan.signature == 0) plan.signature = engine::signature_of(plan.route(Target::cpu).tasks);
+std::uint64_t signature_of(const Contender& plan) {
+  if (plan.signature == 0) plan.signature = engine::signature_of(plan.cpu_stages());
   return plan.signature;
 }
 
 }  // namespace
 
-std::vector<const plan::Stage*> kernel_stages(const Plan& plan) {
-  std::vector<const plan::Stage*> stages;
-  for (const plan::Task& task : plan.route(Target::device).tasks) {
-    const auto* stage = std::get_if<plan::StageTask>(&task);
-    if (stage != nullptr && stage->stage.fits_device) stages.push_back(&stage->stage);
-  }
-  return stages;
-}
-
 Tiering::Tiering(opencl::Runtime& device, const EngineOptions& options)
     : clock(steady_seconds),
       device_(device),
       log_(options.log),
-      queue_([this](const Plans& plans) { build(plans, false); }) {}
+      queue_([this](const Contenders& plans) { build(plans, false); }) {}
 
 Tiering::~Tiering() {
   queue_.stop();
   if (!queue_.is_inherited()) save_ledger();
 }
 
-Tiering::Verdict Tiering::choose(const Plan& plan, int rows) {
+Tiering::Verdict Tiering::choose(const Contender& plan, int rows) {
   if (!has_builds_ || rows <= plan.quick_rows) return {};
   if (queue_.is_inherited()) return {{.reason = BackendReason::fallback}, {opencl::forked}};
 
@@ -73,7 +66,7 @@ Tiering::Verdict Tiering::choose(const Plan& plan, int rows) {
 
   if (moves) say(plan, choice.target == Target::cpu ? "moves to the CPU" : "moves to the device");
   const auto is_ready = [&](const plan::Stage* stage) { return device_.is_ready(*stage); };
-  if (choice.target == Target::cpu || std::ranges::all_of(kernel_stages(plan), is_ready)) {
+  if (choice.target == Target::cpu || std::ranges::all_of(plan.kernel_stages(), is_ready)) {
     return {choice};
   }
   // Newer programs have pushed its own out of memory.
@@ -82,7 +75,7 @@ Tiering::Verdict Tiering::choose(const Plan& plan, int rows) {
   return {};
 }
 
-void Tiering::record(const std::shared_ptr<const Plan>& plan, Target target, const Usage& usage) {
+void Tiering::record(const std::shared_ptr<const Contender>& plan, Target target, const Usage& usage) {
   if (target == Target::cpu) {
     const bool is_quick = usage.kernel_seconds <= least_launch_seconds;
     if (is_quick != (usage.rows <= plan->quick_rows)) plan->quick_rows = is_quick ? usage.rows : 0;
@@ -101,7 +94,7 @@ void Tiering::record(const std::shared_ptr<const Plan>& plan, Target target, con
   }
 }
 
-bool Tiering::is_repaid(const Plan& plan, const Usage& on_cpu) {
+bool Tiering::is_repaid(const Contender& plan, const Usage& on_cpu) {
   const bool is_open = device_.device_identity() != 0;
   const double most = most_saving(on_cpu, ledger_.profile().overheads);
   if (most <= 0) return false;
@@ -123,7 +116,7 @@ bool Tiering::is_repaid(const Plan& plan, const Usage& on_cpu) {
          (is_open || saving_on_disk_ >= driver_price);
 }
 
-void Tiering::learn_gain(const Plan& plan, int rows) {
+void Tiering::learn_gain(const Contender& plan, int rows) {
   const Timings& timings = timings_of(plan, rows);
   if (!timings.has_both()) return;
   DeviceProfile& profile = ledger_.profile();
@@ -139,13 +132,18 @@ void Tiering::learn_gain(const Plan& plan, int rows) {
   account.on_device = on_device;
 }
 
-std::vector<opencl::Refusal> Tiering::build(const Plans& plans,
+std::vector<opencl::Refusal> Tiering::build(const Contenders& plans,
                                             const std::atomic<bool>& cancelled) {
   if (queue_.is_inherited()) return std::vector(plans.size(), opencl::Refusal{opencl::forked});
   std::vector<const plan::Stage*> stages;
   std::vector<std::size_t> owners;
   for (std::size_t i = 0; i < plans.size(); ++i) {
-    for (const plan::Stage* stage : kernel_stages(*plans[i])) stages.push_back(stage);
+    for (const plan::Stage* stage : plans[i]->kernel_stages()) {
+      // A driver for CPUs does not vectorise a kernel that has loops.
+      if (!stage->is_model || std::ranges::any_of(device_.devices(), is_chosen_gpu)) {
+        stages.push_back(stage);
+      }
+    }
     owners.resize(stages.size(), i);
   }
   const std::uint64_t built = device_.counters().programs_built;
@@ -184,13 +182,13 @@ double Tiering::bytes_to_copy(const plan::StageArguments& arguments) {
   return recent_inputs_.bytes_to_copy(arguments, {.lending_unit = lending_unit_});
 }
 
-void Tiering::note_ready(const Plan& plan) {
+void Tiering::note_ready(const Contender& plan) {
   if (queue_.is_inherited()) return;
   const std::scoped_lock lock(mutex_);
   if (kernels_of(plan).phase != Phase::ready) set_ready(plan);
 }
 
-void Tiering::set_ready(const Plan& plan) {
+void Tiering::set_ready(const Contender& plan) {
   open_ledger();
   Kernels& kernels = kernels_of(plan);
   kernels.phase = Phase::ready;
@@ -210,13 +208,13 @@ void Tiering::set_ready(const Plan& plan) {
   }
 }
 
-Tiering::Kernels& Tiering::kernels_of(const Plan& plan) {
+Tiering::Kernels& Tiering::kernels_of(const Contender& plan) {
   const std::uint64_t signature = signature_of(plan);
   const std::shared_ptr<Kernels> known = kernels_.find(signature);
   return known ? *known : *kernels_.keep(signature, std::make_shared<Kernels>());
 }
 
-Timings& Tiering::timings_of(const Plan& plan, int rows) {
+Timings& Tiering::timings_of(const Contender& plan, int rows) {
   return kernels_of(plan).timings[size_class(rows)];
 }
 
@@ -235,9 +233,9 @@ void Tiering::save_ledger() {
   device_.save_note(Ledger::key, ledger_.bytes());
 }
 
-void Tiering::say(const Plan& plan, std::string_view news) const {
+void Tiering::say(const Contender& plan, std::string_view news) const {
   if (!log_) return;
-  std::string line = std::get<plan::StageTask>(plan.route(Target::device).tasks.back()).stage.title;
+  std::string line = plan.title();
   line.append(" ").append(news);
   std::ranges::replace(line, '\n', ' ');
   log_(line);

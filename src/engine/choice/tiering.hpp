@@ -25,14 +25,14 @@ class Tiering {
   ~Tiering();
 
   // Never waits for the driver, and chooses the device only if all kernels are ready.
-  Verdict choose(const Plan& plan, int rows);
+  Verdict choose(const Contender& plan, int rows);
   // Learns from a run, and queues a build once one would have been repaid.
-  void record(const std::shared_ptr<const Plan>& plan, plan::Target target, const Usage& usage);
+  void record(const std::shared_ptr<const Contender>& plan, plan::Target target, const Usage& usage);
 
   // Builds on the calling thread, and says for each plan why its kernels are not ready.
-  std::vector<opencl::Refusal> build(const Plans& plans, const std::atomic<bool>& cancelled);
+  std::vector<opencl::Refusal> build(const Contenders& plans, const std::atomic<bool>& cancelled);
   // For kernels that were built for Backend::opencl.
-  void note_ready(const Plan& plan);
+  void note_ready(const Contender& plan);
 
   // As RecentInputs::bytes_to_copy, for the device in use or last used.
   double bytes_to_copy(const plan::StageArguments& arguments);
@@ -55,15 +55,15 @@ class Tiering {
   };
 
   // These need the lock.
-  Kernels& kernels_of(const Plan& plan);
-  Timings& timings_of(const Plan& plan, int rows);
-  bool is_repaid(const Plan& plan, const Usage& on_cpu);
-  void learn_gain(const Plan& plan, int rows);
-  void set_ready(const Plan& plan);
+  Kernels& kernels_of(const Contender& plan);
+  Timings& timings_of(const Contender& plan, int rows);
+  bool is_repaid(const Contender& plan, const Usage& on_cpu);
+  void learn_gain(const Contender& plan, int rows);
+  void set_ready(const Contender& plan);
   void open_ledger();
   void save_ledger();
 
-  void say(const Plan& plan, std::string_view news) const;
+  void say(const Contender& plan, std::string_view news) const;
 
   opencl::Runtime& device_;
   std::function<void(std::string_view)> log_;
@@ -82,8 +82,5 @@ class Tiering {
   double saving_on_disk_ = 0;
   BuildQueue queue_;
 };
-
-// The stages of a plan's route on the device that are kernels.
-std::vector<const plan::Stage*> kernel_stages(const Plan& plan);
 
 }  // namespace filldown::engine

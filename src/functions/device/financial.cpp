@@ -1,3 +1,4 @@
+#include "functions/in_step.hpp"
 #include "functions/not_empty.hpp"
 #include "functions/rows.hpp"
 #include "functions/shortcut.hpp"
@@ -45,6 +46,79 @@ consteval Function french(const char* name, const char* summary) {
       summary);
 }
 
+bool net_present_values(const Block& block) {
+  const auto of_piece = [&](const InStep& amounts, int first, double* __restrict totals) {
+    const double* const rates = block.operands[0].numbers + first;
+    double growths[InStep::most_rows];
+    for (int row = 0; row < amounts.rows; ++row) {
+      growths[row] = 1;
+      totals[row] = rates[row] == -1 ? unsure : 0;
+    }
+    for (int i = 0; i < amounts.count; ++i) {
+      for (int row = 0; row < amounts.rows; ++row) {
+        kernel::add_present_value(rates[row], amounts[i][row], growths + row, totals + row);
+      }
+    }
+  };
+  return run_in_step<kernel::net_present_value>(block, 1, block.operand_count, of_piece);
+}
+
+// The usual search: from the guess, and for a few steps.
+bool periodic_returns(const Block& block) {
+  constexpr int most_steps = 12;
+  constexpr int width = InStep::most_rows;
+  const auto of_piece = [&](const InStep& amounts, int first, double* __restrict rates) {
+    double guesses[width] = {};
+    for (int row = 0; row < amounts.rows; ++row) guesses[row] = block.operands[1].numbers[first + row];
+    double forces[width], retreats[width], gaining[width], losing[width], roots[width];  // NOLINT
+    for (int row = 0; row < width; ++row) {
+      const kernel::ForceSearch search = kernel::start_force_search(kernel::log1p_of(guesses[row]));
+      forces[row] = search.force;
+      retreats[row] = search.retreat;
+      gaining[row] = search.gaining;
+      losing[row] = search.losing;
+      roots[row] = unsure;
+    }
+    for (int step = 0, left = width; step < most_steps && left > 0; ++step) {
+      double factors[width], discounts[width], sums[4][width] = {};  // NOLINT
+      for (int row = 0; row < width; ++row) {
+        factors[row] = kernel::exp_of(-forces[row]);
+        discounts[row] = 1;
+      }
+      const auto sums_of = [&](int row) {
+        return kernel::Discounted{sums[0][row], sums[1][row], sums[2][row], sums[3][row]};
+      };
+      for (int i = 0; i < amounts.count; ++i) {
+        for (int row = 0; row < width; ++row) {
+          const kernel::Discounted more = with_flow(sums_of(row), amounts[i][row], discounts[row], i);
+          sums[0][row] = more.receipts;
+          sums[1][row] = more.outlays;
+          sums[2][row] = more.receipt_moment;
+          sums[3][row] = more.outlay_moment;
+          discounts[row] *= factors[row];
+        }
+      }
+      left = 0;
+      for (int row = 0; row < width; ++row) {
+        const kernel::ForceSearch search =
+            force_step({forces[row], retreats[row], gaining[row], losing[row], 0}, sums_of(row));
+        forces[row] = search.force;
+        retreats[row] = search.retreat;
+        gaining[row] = search.gaining;
+        losing[row] = search.losing;
+        const double root = roots[row];
+        roots[row] = !kernel::is_finite(root) & (search.is_found != 0) ? search.force : root;
+        left += kernel::is_finite(roots[row]) ? 0 : 1;
+      }
+    }
+    for (int row = 0; row < amounts.rows; ++row) {
+      const double found = kernel::expm1_of(roots[row]);
+      rates[row] = kernel::is_finite(roots[row]) & (found > -1) & (guesses[row] > -1) ? found : unsure;
+    }
+  };
+  return run_in_step<kernel::periodic_return>(block, 0, 1, of_piece);
+}
+
 constexpr Function rows[] = {
     scalar<kernel::pmt>("PMT", {rate, nper, pv, fv, type}, "Payment per period of an annuity"),
     scalar<kernel::future_value>("FV", {rate, nper, pmt, pv.otherwise(0), type},
@@ -81,11 +155,11 @@ constexpr Function rows[] = {
                                      {strict_number("decimal_dollar"), strict_whole("fraction")},
                                      "A decimal price, quoted in fractions"),
 
-    scalar<kernel::net_present_value>("NPV", {rate, numbers("value")},
-                                      "Net present value of periodic cash flows")
+    with_loop(scalar<kernel::net_present_value>("NPV", {rate, numbers("value")},
+                                      "Net present value of periodic cash flows"), net_present_values)
         .repeats(),
-    scalar<kernel::periodic_return>("IRR", {flows, guess},
-                                    "Internal rate of return of periodic cash flows")
+    with_loop(scalar<kernel::periodic_return>("IRR", {flows, guess},
+                                    "Internal rate of return of periodic cash flows"), periodic_returns)
         .approximate(),
     scalar<kernel::modified_return>("MIRR",
                                     {flows, number("finance_rate"), number("reinvest_rate")},

@@ -61,11 +61,36 @@ bool probe_numbers(const Block& block) {
   return false;
 }
 
+// Among a few ascending numbers, to count those that are no greater takes no branch. False if there
+// are more, or something is no number.
+bool count_few_keys(const Block& block, const Window& window) {
+  constexpr int most_keys = 24;
+  const kernel::KeyLine line = kernel::key_line(window.whole, static_cast<int>(block.operands[2].numbers[0]));
+  if (line.length > most_keys || window.top_step != 0 || window.end_step != 0) return false;
+  const Lane& keys = block.operands[0];
+  std::uint8_t tags = 0;
+  for (int i = 0; i < line.length; ++i) tags |= kernel::key_at(line, i).tag;
+  for (int row = 0; row < block.rows; ++row) tags |= static_cast<std::uint8_t>(keys.tags[row]);
+  if (tags != kernel::NUMBER) return false;
+  double* __restrict const positions = block.numbers;
+  const double* const wanted = keys.numbers;
+  const int rows = block.rows;
+  for (int row = 0; row < rows; ++row) positions[row] = 0;
+  for (int i = 0; i < line.length; ++i) {
+    const double key = kernel::key_at(line, i).number;
+    for (int row = 0; row < rows; ++row) positions[row] += key <= wanted[row] ? 1 : 0;
+  }
+  return true;
+}
+
 // `kernel::probe_sorted`, after asking for the part of the guide and of the keys that each row
 // reads.
 bool probe_sorted_keys(const Block& block) {
   const kernel::Flat guide = block.operands[6].numbers;
   const Window* const window = block.operands[1].window;
+  if (window != nullptr && guide[kernel::KEY_GUIDE_BUCKETS] != 0 && count_few_keys(block, *window)) {
+    return false;
+  }
   if (window != nullptr && guide[kernel::KEY_GUIDE_BUCKETS] >= fewest_uncached) {
     const kernel::Range& table = window->whole;
     const double* const keys = table.grid.columns[table.left].numbers + table.top;

@@ -1,3 +1,4 @@
+#include "functions/in_step.hpp"
 #include "functions/rows.hpp"
 
 namespace filldown::kernel {
@@ -28,8 +29,33 @@ consteval Function percent_ranking(const char* name, int kind, const char* summa
       .by(OrderStatistic{true, kind, 0});
 }
 
+// A few numbers are sorted by exchanging neighbours, which takes no branch.
+bool medians(const Block& block) {
+  constexpr int most_numbers = 12;
+  const auto of_piece = [](InStep& numbers, int /*first*/, double* __restrict results) {
+    const int count = numbers.count;
+    for (int pass = 0; pass < count; ++pass) {
+      for (int i = pass % 2; i + 1 < count; i += 2) {
+        for (int row = 0; row < InStep::most_rows; ++row) {
+          const double a = numbers[i][row];
+          const double b = numbers[i + 1][row];
+          numbers[i][row] = kernel::lesser(a, b);
+          numbers[i + 1][row] = kernel::greater(a, b);
+        }
+      }
+    }
+    for (int row = 0; row < numbers.rows; ++row) {
+      const double middle = kernel::between_places(numbers[(count - 1) / 2][row],
+                                                   numbers[count / 2][row], (count - 1) / 2.0).number;
+      // Only the body knows the sign of a zero.
+      results[row] = middle != 0 ? middle : unsure;
+    }
+  };
+  return run_in_step<kernel::median_of>(block, 0, block.operand_count, of_piece, most_numbers);
+}
+
 constexpr Function rows[] = {
-    scalar<kernel::median_of>("MEDIAN", {numbers("number")}, "The middle number")
+    with_loop(scalar<kernel::median_of>("MEDIAN", {numbers("number")}, "The middle number"), medians)
         .repeats()
         .by(OrderStatistic{false, kernel::PICK_MEDIAN, -1}),
     picking<kernel::kth_smallest>("SMALL", kernel::PICK_SMALL, whole("k"),

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <map>
-#include <numeric>
 
 #include "cpu/interpreter.hpp"
 #include "engine/state.hpp"
@@ -19,8 +19,12 @@ namespace filldown::kernel {
 namespace filldown::model {
 namespace {
 
-// A stage counts its rows in an int, and what a run notes of each row stays small.
-constexpr std::size_t most_rows = std::size_t{1} << 22;
+// A run is cut into pieces of about so many steps, and each may go to another back end. A piece has
+// rows enough to fill a GPU's, and so few that what is noted of each stays small.
+int rows_of_a_piece(const plan::Stage& stage) {
+  constexpr std::uint64_t steps = std::uint64_t{1} << 31;
+  return static_cast<int>(std::bit_floor(std::clamp<std::uint64_t>(steps / (stage.steps.size() + 1), 1 << 16, 1 << 22)));
+}
 
 // The texts of a run's results. They keep the model's own alive.
 class RunTexts final : public TextTable {
@@ -53,7 +57,8 @@ class Run {
         texts_(texts),
         outcome_(outcome) {}
 
-  void in_lanes(const Lanes& lanes, std::span<const TagSet> types) {
+  void in_lanes(const std::shared_ptr<const Lanes>& lanes, std::span<const TagSet> types) {
+    const std::size_t most_rows = rows_of_a_piece(lanes->stage);
     InputTexts converter(request_, options_, texts_);
     std::vector<plan::ColumnArgument> columns;
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
@@ -97,8 +102,9 @@ class Run {
   }
 
  private:
-  void run_stage(const Lanes& lanes, std::span<const plan::ColumnArgument> columns,
+  void run_stage(const std::shared_ptr<const Lanes>& shared, std::span<const plan::ColumnArgument> columns,
                  std::size_t first, int rows) {
+    const Lanes& lanes = *shared;
     Recalculation recalculation = request_.options.recalculation;
     recalculation.seed = options_.seed;
     recalculation.number = options_.first + first;
@@ -121,8 +127,13 @@ class Run {
     if (watched_rows > 0) arguments.outputs.push_back({unsettled.get(), ignored.get()});
     std::vector<int> misfits(lanes.tasks.empty() ? 0 : rows);
 
-    const bool on_device =
-        recalculation.backend == Backend::opencl && run_on_device(lanes, arguments);
+    engine::Tiering& tiering = engine_.tiering;
+    const bool is_free = recalculation.backend == Backend::automatic && lanes.stage.fits_device;
+    const plan::Target target = is_free ? tiering.choose(lanes, rows).choice.target
+                                : recalculation.backend == Backend::opencl ? plan::Target::device
+                                                                           : plan::Target::cpu;
+    const double start = is_free ? tiering.clock() : 0;
+    const bool on_device = target == plan::Target::device && run_on_device(lanes, arguments);
     if (!on_device) {
       recalculation.backend = Backend::cpu;
       const auto make_delegate = [&] {
@@ -137,6 +148,11 @@ class Run {
                 {},
                 make_delegate,
                 options_.threads});
+    }
+    if (is_free) {
+      // A quick refusal must not pass for a tie with the CPU, which then did the work.
+      const double seconds = (tiering.clock() - start) * (on_device || target == plan::Target::cpu ? 1 : 2);
+      tiering.record(shared, target, {rows, seconds, seconds, tiering.bytes_to_copy(arguments)});
     }
 
     const std::size_t slow_before = slow_.size();
@@ -233,7 +249,7 @@ Expected<RunOutcome> CompiledModel::run(std::span<const InputColumn> inputs,
       .obstacles = lanes != nullptr ? lanes->obstacles : state_->request.options.obstacles};
   model::Run run(*state_, inputs, results, options, texts->space, outcome);
   if (lanes != nullptr && lanes->obstacles.empty()) {
-    run.in_lanes(*lanes, *types);
+    run.in_lanes({state_, lanes}, *types);
   } else {
     run.recalculate(options.count, std::identity());
   }

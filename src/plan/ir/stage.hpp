@@ -74,10 +74,16 @@ struct Stage {
   // The formulas behind it, for comments. Users' text: it must not reach a compiler or a cache key.
   // Empty in a schedule for the CPU.
   std::string title;
+  // Then it may be of any length, and its rows are scenarios.
+  bool is_model = false;
   // For `repeat`, as in Recalculation.
   int max_steps = 0;
   double max_change = 0;
 };
+
+// For each step, the last that reads it, or else itself. What a cycle reads from before it must last
+// through all its rounds.
+std::vector<int> last_uses(const Stage& stage);
 
 // Unique in the process.
 std::uint64_t next_stage_identity();

@@ -205,11 +205,6 @@ std::map<int, LevelWork> work_by_level(const Graph& graph, Target target) {
 
 }  // namespace
 
-std::uint64_t next_stage_identity() {
-  static std::atomic<std::uint64_t> count = 0;
-  return ++count;
-}
-
 bool is_step(const Node& node) {
   return !node.is_invariant &&
          (node.as<op::Call>() != nullptr || node.as<op::Select>() != nullptr ||
