@@ -58,6 +58,16 @@ std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const*
       app.add_flag("--across", args.across,
                    "For each range shape, compare 16000 cells across with as many down")
           ->excludes(window, scaling, sweep, qualify, "--rows");
+  CLI::Option* model =
+      app.add_option("--model", args.models,
+                     "Time scenarios of a workbook, or of savings, dcf, buyout, term_life, quote or "
+                     "all. The back end is auto by default")
+          ->excludes(window, scaling, sweep, qualify, across, "NAME", "--formula");
+  app.add_option("--inputs", args.table,
+                 "Its scenarios, as for filldown run (default: --rows small changes to its numbers)")
+      ->needs(model);
+  app.add_option("--output", args.outputs, "Its outputs (default: the formulas that nothing reads)")
+      ->needs(model);
   app.add_option("--device", args.device, "Use a device whose name or platform contains this");
   app.add_option("--save", args.save_dir,
                  "Write each workload's first sheet, with its results, there as NAME.tsv")

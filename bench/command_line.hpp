@@ -16,6 +16,9 @@ enum ExitStatus { exit_done = 0, exit_failed = 1, exit_bad_usage = 2 };
 struct Arguments {
   std::vector<std::string> names;
   std::vector<std::string> formulas;
+  std::vector<std::string> models;
+  std::string table;
+  std::vector<std::string> outputs;
   std::vector<int> rows;
   std::vector<std::string> backends;
   int window = 200;
@@ -41,6 +44,11 @@ struct Arguments {
             .device = device};
   }
 };
+
+inline Backend backend_named(std::string_view name) {
+  if (name == "cpu") return Backend::cpu;
+  return name == "opencl" ? Backend::opencl : Backend::automatic;
+}
 
 /// Gives a status, having printed the help or the mistake, if the program should end.
 std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const* argv);

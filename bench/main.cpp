@@ -11,6 +11,7 @@
 #include "bench/batch.hpp"
 #include "bench/command_line.hpp"
 #include "bench/measure.hpp"
+#include "bench/model_speed.hpp"
 #include "bench/qualify.hpp"
 #include "bench/report.hpp"
 #include "bench/save.hpp"
@@ -56,11 +57,6 @@ std::optional<std::vector<Workload>> choose_workloads(const Arguments& args) {
     chosen.push_back(custom_workload("formula", args.formulas));
   }
   return chosen;
-}
-
-Backend backend_named(std::string_view name) {
-  if (name == "cpu") return Backend::cpu;
-  return name == "opencl" ? Backend::opencl : Backend::automatic;
 }
 
 class Benchmark {
@@ -234,6 +230,7 @@ class Benchmark {
 };
 
 ExitStatus run(Arguments args) {
+  if (!args.models.empty()) return time_models(args);
   if (args.qualify && args.names.empty() && args.formulas.empty()) {
     args.checks_functions = true;
     args.names.assign(main_workloads.begin(), main_workloads.end());

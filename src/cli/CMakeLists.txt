@@ -6,11 +6,17 @@ find_package(nlohmann_json REQUIRED)
 find_library(csv_library csv REQUIRED)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+# The benchmark reads tables of scenarios too.
+set(table_sources csv_reader.cpp display.cpp scenario_table.cpp)
+add_library(filldown_tables STATIC ${table_sources})
+target_link_libraries(filldown_tables PUBLIC filldown::workbook fmt::fmt ${csv_library}
+  PkgConfig::utf8proc)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources ${table_sources})
 add_executable(filldown_cli ${sources})
 set_target_properties(filldown_cli PROPERTIES OUTPUT_NAME filldown)
-target_link_libraries(filldown_cli PRIVATE filldown::workbook CLI11::CLI11 fmt::fmt
-  nlohmann_json::nlohmann_json ${csv_library} PkgConfig::utf8proc)
+target_link_libraries(filldown_cli PRIVATE filldown_tables CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0

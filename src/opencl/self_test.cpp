@@ -16,10 +16,10 @@ namespace filldown::opencl {
 namespace {
 
 // Signed zeros, denormals, overflow, and fractions that show a contracted or sloppy operation.
-constexpr std::array operands = {0.0,  -0.0, 1.0,    -1.0,   0.1,  1.0 / 3, -2.5,  3.0,
+constexpr std::array trial_operands = {0.0,  -0.0, 1.0,    -1.0,   0.1,  1.0 / 3, -2.5,  3.0,
                                  1.05, 360., 5e-324, 3e-308, 1e17, -1e-160, 1e308, 1 + 0x1p-30};
 // Every pair, and then enough to end in the middle of a work-group.
-constexpr int rows = operands.size() * operands.size() + 3;
+constexpr int rows = trial_operands.size() * trial_operands.size() + 3;
 
 // Steps 0 and 1 are the columns.
 struct Call {
@@ -112,8 +112,8 @@ SelfTest run_self_test(const Device& device, std::size_t copied_bytes) {
   std::vector<double> left;
   std::vector<double> right;
   for (std::size_t row = 0; row < rows; ++row) {
-    left.push_back(operands[row % operands.size()]);
-    right.push_back(operands[row / operands.size() % operands.size()]);
+    left.push_back(trial_operands[row % trial_operands.size()]);
+    right.push_back(trial_operands[row / trial_operands.size() % trial_operands.size()]);
   }
   std::vector<double> numbers(calls.size() * rows);
   std::vector<Tag> tags(numbers.size(), Tag::blank);

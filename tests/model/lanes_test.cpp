@@ -185,7 +185,8 @@ class Lanes : public testing::TestWithParam<Family> {
     std::mt19937 random(seed);
     const Row values = {0.0,   1.0, 2.0, 3.0,  -0.7,       2.5,
                         1e308, "b", "3", true, Error::ref, CellValue()};
-    std::vector<Row> scenarios(5);
+    // Some shortcuts are only for blocks that have many rows.
+    std::vector<Row> scenarios(9);
     for (Row& row : scenarios) {
       while (row.size() < 4) row.push_back(values[random() % (seed % 5 < 3 ? 7 : values.size())]);
     }
@@ -214,7 +215,11 @@ class Lanes : public testing::TestWithParam<Family> {
 };
 
 TEST_P(Lanes, GiveTheBitsOfARecalculationOnTheCpu) {
-  for (unsigned seed = 0; seed < 150 && !HasFatalFailure(); ++seed) check(seed, Backend::cpu);
+  for (unsigned seed = 0; seed < 120 && !HasFatalFailure(); ++seed) check(seed, Backend::cpu);
+}
+
+TEST_P(Lanes, GiveThemOnADevice) {
+  for (unsigned seed = 0; seed < 6 && !HasFatalFailure(); ++seed) check(seed, Backend::opencl);
 }
 
 INSTANTIATE_TEST_SUITE_P(Random, Lanes,

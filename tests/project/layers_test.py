@@ -28,7 +28,7 @@ CLI = ["include", "src/cli"]
 COLUMNS = ["include", "src/columns"]
 C_API = ["include", "src/c_api"]
 PYTHON = ["include", "src/python"]
-BENCH = ["include", "bench"]
+BENCH = ["include", "src/cli", "bench"]
 MAY_INCLUDE = {
     layer: set(stack[: index + 1])
     for stack in (CORE, HOST, CLI, COLUMNS, C_API, PYTHON, BENCH)
