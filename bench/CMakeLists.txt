@@ -3,16 +3,16 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_library(filldown_workloads STATIC
-  batch.cpp book.cpp check.cpp examples.cpp function_check.cpp inputs.cpp shapes.cpp workloads.cpp)
-target_include_directories(filldown_workloads PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(filldown_workloads PUBLIC filldown fmt::fmt)
+  batch.cpp book.cpp check.cpp examples.cpp function_check.cpp inputs.cpp models.cpp shapes.cpp
+  workloads.cpp)
+target_include_directories(filldown_workloads PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(filldown_workloads PUBLIC filldown_tables)
 
 add_executable(filldown-bench
   across.cpp bandwidth.cpp command_line.cpp heap.cpp main.cpp measure.cpp model_file.cpp
-  model_speed.cpp models.cpp qualify.cpp report.cpp save.cpp)
-target_include_directories(filldown-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  model_speed.cpp qualify.cpp report.cpp save.cpp)
 target_link_libraries(filldown-bench PRIVATE
-  filldown_workloads filldown_tables CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+  filldown_workloads CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 # Its libraries take long to optimise, and it does no timed work.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(bandwidth.cpp PROPERTIES COMPILE_OPTIONS -O3)

@@ -24,6 +24,7 @@ BUILT_INS = "".join(
 )
 TO_PTX = ["clang", "-xcl", "-cl-std=CL1.2", "--target=nvptx64-nvidia-nvcl", "-march=sm_80"]
 TO_PTX += ["-O3", "-S", "-w"]
+MODELS = ["savings", "dcf", "buyout", "term_life", "quote"]
 KERNEL = re.compile(r"Compiling entry function.*?Used (\d+) registers[^\n]*", re.DOTALL)
 
 
@@ -50,7 +51,9 @@ def kernels_in(source: Path) -> Iterator[tuple[int, int, int]]:
 
 def main(build: Path, names: list[str]) -> int:
     bench = build / "filldown-bench"
-    listed = output_of(bench, "--list", *names).splitlines()
+    models = [name for name in MODELS if name in names or not names]
+    workloads = [name for name in names if name not in MODELS]
+    listed = output_of(bench, "--list", *workloads).splitlines() if workloads or not names else []
     spills = False
     print(f"{'workload':26}  registers  stack  spilled")
     with tempfile.TemporaryDirectory() as cache:
@@ -66,11 +69,11 @@ def main(build: Path, names: list[str]) -> int:
 
         # The self-test is built once, and is no workload's.
         run("--formula=-A{r}")
-        for name in dict.fromkeys(line.split()[0] for line in listed):
+        for name in [*dict.fromkeys(line.split()[0] for line in listed), *models]:
             for program in Path(cache, "programs").iterdir():
                 program.unlink()
             with tempfile.TemporaryDirectory() as sources:
-                run(name, FILLDOWN_MOCK_SOURCES=sources)
+                run(f"--model={name}" if name in MODELS else name, FILLDOWN_MOCK_SOURCES=sources)
                 for source in sorted(Path(sources).glob("*.cl")):
                     for registers, stack, spilled in kernels_in(source):
                         print(f"{name:26}  {registers:9}  {stack:5}  {spilled:7}", flush=True)

@@ -652,6 +652,92 @@ FILLDOWN_API filldown_status filldown_batch_array(const filldown_batch* batch, s
 FILLDOWN_API filldown_text filldown_batch_text(const filldown_batch* batch, size_t group,
                                                uint64_t id);
 
+/* Models: a batch as a function of some cells. Scenario k has the bits of setting the inputs,
+ * calculating the batch with the run's seed and with the number k, and reading the outputs. */
+
+/* Immutable, and safe across threads. Free it before its engine. */
+typedef struct filldown_model filldown_model;
+
+/* Each cell of the areas, row by row, is an input or an output. */
+typedef struct filldown_model_options {
+  size_t size;
+  const filldown_area* inputs;
+  size_t input_count;
+  const filldown_area* outputs;
+  size_t output_count;
+  const filldown_recalculation* recalculation; /* A run sets its seed and number. */
+} filldown_model_options;
+
+/* It copies the batch's groups, and does not use their memory for results. What `cells` lends stays
+ * borrowed, and unchanged, until the model and its runs are freed. */
+FILLDOWN_API filldown_status filldown_compile_model(filldown_engine* engine,
+                                                    const filldown_batch* batch,
+                                                    const filldown_cells* cells,
+                                                    const filldown_model_options* options,
+                                                    filldown_model** model,
+                                                    filldown_diagnostic** diagnostic);
+FILLDOWN_API void filldown_model_free(filldown_model* model);
+
+/* These have an element for each scenario. An input with null tags is all numbers. */
+typedef struct filldown_input_column {
+  const double* numbers;
+  const filldown_tag* tags;
+} filldown_input_column;
+
+typedef struct filldown_output_column {
+  double* numbers;
+  filldown_tag* tags;
+} filldown_output_column;
+
+typedef struct filldown_scenarios {
+  size_t size;
+  /* A column for each cell. */
+  const filldown_input_column* inputs;
+  size_t input_count;
+  const filldown_output_column* outputs;
+  size_t output_count;
+  const filldown_text_table* texts; /* Of the inputs. */
+  /* Element i of each column is scenario `first + i`. */
+  uint64_t first;
+  size_t count;
+  uint64_t seed;
+  int32_t threads; /* The most of the engine's; by default, all. */
+  int32_t reserved;
+} filldown_scenarios;
+
+/* How a run went, and the texts of its outputs. */
+typedef struct filldown_run filldown_run;
+
+/* `run` may be null, if neither is wanted. */
+FILLDOWN_API filldown_status filldown_model_run(const filldown_model* model,
+                                                const filldown_scenarios* scenarios,
+                                                filldown_run** run,
+                                                filldown_diagnostic** diagnostic);
+FILLDOWN_API void filldown_run_free(filldown_run* run);
+
+/* What it points to is the run's. */
+typedef struct filldown_run_outcome {
+  size_t size;
+  /* Scenarios, by where they ran. The last took the slow way. */
+  uint64_t on_opencl;
+  uint64_t on_cpu;
+  uint64_t recalculated;
+  /* Those in which an output reads an iteration that did not converge. Their outputs are #NUM!. */
+  const uint64_t* unsettled;
+  size_t unsettled_count;
+  filldown_text fallback_reason; /* Why scenarios that were meant for a device ran on the CPU. */
+  /* The first cells that forced the slow way, and why. Empty if none did. */
+  filldown_text obstacle_reason;
+  filldown_area obstacle;
+  int32_t reserved;
+} filldown_run_outcome;
+
+FILLDOWN_API filldown_status filldown_run_outcome_of(const filldown_run* run,
+                                                     filldown_run_outcome* outcome,
+                                                     filldown_diagnostic** diagnostic);
+/* The text of an output whose tag is FILLDOWN_TAG_TEXT. It lives as long as the run. */
+FILLDOWN_API filldown_text filldown_run_text(const filldown_run* run, uint64_t id);
+
 /* User functions */
 
 /* The arguments of one call. It and its texts are valid until the callback returns. Arguments, rows

@@ -10,24 +10,6 @@
 using namespace filldown;
 using namespace filldown::c_api;
 
-// A batch owns its job, so that no order of frees can leave one writing to freed memory.
-struct filldown_batch {
-  std::vector<Group> groups;
-  std::vector<Results> results;
-  // Empty until a run has ended.
-  std::vector<Outcome> outcomes;
-  bool is_in_job = false;
-  std::optional<HostCells> cells;
-  // Last, so that it ends first. It stays after a wait, for another thread may be watching it.
-  std::optional<Job> job;
-
-  void forget_run() {
-    job.reset();
-    is_in_job = false;
-    outcomes.clear();
-  }
-};
-
 namespace {
 
 // Arrays are lent as they are.
@@ -53,16 +35,6 @@ Group group_of(const filldown_group& x) {
           enumerator(x.direction, Direction::across, "a group's direction"),
           Fill{x.fill_rows != 0 ? x.fill_rows : 1, x.fill_columns != 0 ? x.fill_columns : 1,
                x.spills != 0}};
-}
-
-Recalculation recalculation_of(const filldown_recalculation* theirs) {
-  const filldown_recalculation x = copy_in(theirs, "filldown_recalculation");
-  if (x.reserved != 0) refuse("filldown_recalculation", "sets its reserved field");
-  Recalculation ours = {enumerator(x.backend, Backend::reference, "the back end"), x.seed, x.number,
-                        x.now, enumerator(x.cycles, Cycles::iterate, "the treatment of cycles")};
-  if (x.max_steps != 0) ours.max_steps = x.max_steps;
-  if (x.max_change != 0) ours.max_change = x.max_change;
-  return ours;
 }
 
 struct Ending {

@@ -39,6 +39,16 @@ Dialect from_c(const filldown_dialect* theirs) {
           .code_page = enumerator(x.code_page, Dialect::CodePage::mac_roman, "the code page")};
 }
 
+Recalculation recalculation_of(const filldown_recalculation* theirs) {
+  const filldown_recalculation x = copy_in(theirs, "filldown_recalculation");
+  if (x.reserved != 0) refuse("filldown_recalculation", "sets its reserved field");
+  Recalculation ours = {enumerator(x.backend, Backend::reference, "the back end"), x.seed, x.number,
+                        x.now, enumerator(x.cycles, Cycles::iterate, "the treatment of cycles")};
+  if (x.max_steps != 0) ours.max_steps = x.max_steps;
+  if (x.max_change != 0) ours.max_change = x.max_change;
+  return ours;
+}
+
 }  // namespace filldown::c_api
 
 using namespace filldown;

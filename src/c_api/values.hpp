@@ -2,8 +2,7 @@
 #pragma once
 
 #include "c_api/edge.hpp"
-#include "filldown/cells.hpp"
-#include "filldown/dialect.hpp"
+#include "filldown/engine.hpp"
 
 namespace filldown::c_api {
 
@@ -30,5 +29,6 @@ filldown_reference to_c(const Reference& reference);
 
 Limits from_c(const filldown_limits* theirs);
 Dialect from_c(const filldown_dialect* theirs);
+Recalculation recalculation_of(const filldown_recalculation* theirs);
 
 }  // namespace filldown::c_api

@@ -67,6 +67,7 @@ class Arranger {
  private:
   // So few that to finish them soon frees the value.
   static constexpr std::size_t most_eager_users = 8;
+  static constexpr std::size_t most_eager_operands = 32;
   // So little that it may be calculated early, for the sake of a user.
   static constexpr int most_eager_depth = 4;
 
@@ -145,11 +146,13 @@ class Arranger {
     const auto is_near = [&](int unit) {
       return is_taken(unit) || depths_[unit] <= most_eager_depth;
     };
+    const auto may_be_freed = [&](int unit) {
+      return is_taken(unit) && depths_[unit] > 0 && users_[unit].size() <= most_eager_users;
+    };
     for (; !fresh_.empty(); fresh_.pop_front()) {
       for (const int user : users_[fresh_.front()]) {
-        // The latest to be ready is likeliest to come last.
-        const std::span<int> sources = reads_[user];
-        if (!is_taken(user) && is_near(sources.back()) && std::ranges::all_of(sources, is_near)) {
+        if (!is_taken(user) && reads_[user].size() <= most_eager_operands && std::ranges::all_of(reads_[user], is_near) &&
+            std::ranges::any_of(reads_[user], may_be_freed)) {
           take_with_operands(user, false);
         }
       }
@@ -165,7 +168,7 @@ class Arranger {
       for (int& operand : step.operands) operand = renamed_[operand];
       if (step.kind == StepKind::repeat) step.slot = renamed_[first];
     }
-    if (depths_[unit] > 0 && users_[unit].size() <= most_eager_users) fresh_.push_back(unit);
+    if (depths_[unit] > 0) fresh_.push_back(unit);
   }
 
   std::vector<Step>& steps_;

@@ -16,9 +16,12 @@ using plan::Step;
 using plan::StepKind;
 
 constexpr std::size_t most_model_lines = 1000;
-// A value that lasts for more steps than a row of a loop is likely to have goes to an array, unless
-// it is among the few that are read most.
-constexpr int most_brief_steps = 400;
+// Values that last for a few steps, and those that last for a pass of an outer loop, have variables
+// of their own, so that neither disturbs the other's pattern. One that lasts longer still goes to an
+// array, unless it is among the few that are read most.
+constexpr int most_brief_steps = 40;
+constexpr int most_passing_steps = 400;
+constexpr int least_passing_uses = 3;
 constexpr std::size_t most_lasting_variables = 24;
 constexpr int least_lasting_uses = 8;
 
@@ -35,9 +38,10 @@ struct Pool {
   int take() { return free.empty() ? count++ : free.extract(free.begin()).value(); }
 };
 
-// Where values live: in variables of each form, in the arrays `held` and `codes`, or in tables of one
-// size, which lie in the array `cells`.
-enum Home : int { plain_variable, result_variable, value_variable, held, first_table };
+// Where values live: in brief or other variables of each form, in the arrays `held` and `codes`, or
+// in tables of one size, which lie in the array `cells`.
+constexpr int forms = 3;
+enum Home : int { brief_variable = 0, other_variable = forms, held = 2 * forms, first_table };
 
 class ModelWriter final : StepWriter {
  public:
@@ -85,26 +89,33 @@ class ModelWriter final : StepWriter {
       if (steps_[id].kind == StepKind::table) {
         homes_[id].first = first_table + static_cast<int>(steps_[id].operands.size());
       } else if (has_variables_ && is_computed(steps_[id])) {
-        last_uses_[id] - id <= most_brief_steps ? give_variable(id) : lasting.push_back(id);
+        const int span = last_uses_[id] - id;
+        if (span <= most_brief_steps) {
+          give_variable(id, brief_variable);
+        } else if (span <= most_passing_steps && uses[id] >= least_passing_uses) {
+          give_variable(id, other_variable);
+        } else {
+          lasting.push_back(id);
+        }
       }
     }
     const bool are_few = lasting.size() <= most_lasting_variables;
     std::ranges::stable_sort(lasting, std::greater(), [&](int id) { return uses[id]; });
     lasting.resize(std::min(lasting.size(), most_lasting_variables));
     for (const int id : lasting) {
-      if (are_few || uses[id] >= least_lasting_uses) give_variable(id);
+      if (are_few || uses[id] >= least_lasting_uses) give_variable(id, other_variable);
     }
   }
 
-  void give_variable(int id) { homes_[id].first = static_cast<int>(form_of(steps_[id].type)); }
+  void give_variable(int id, Home kind) {
+    homes_[id].first = kind + static_cast<int>(form_of(steps_[id].type));
+  }
 
   void write_declarations() {
-    for (const Form form : {Form::plain, Form::result, Form::value}) {
+    for (int home = 0; home < held; ++home) {
       std::string names;
-      for (int i = 0; i < pools_[static_cast<int>(form)].count; ++i) {
-        names += (i > 0 ? ", " : " ") + name_of(form, i);
-      }
-      if (!names.empty()) per_row(fmt::format("{}{};", c_type(form), names));
+      for (int i = 0; i < pools_[home].count; ++i) names += (i > 0 ? ", " : " ") + name_of(home, i);
+      if (!names.empty()) per_row(fmt::format("{}{};", c_type(static_cast<Form>(home % forms)), names));
     }
     if (const int count = pools_[held].count; count > 0) {
       per_row(fmt::format("double held[{}];", count));
@@ -114,9 +125,7 @@ class ModelWriter final : StepWriter {
     per_row(fmt::format("const i64 rows = frame[{}];", FrameLayout::row_count));
   }
 
-  static std::string name_of(Form form, int number) {
-    return fmt::format("{}{}", "nrv"[static_cast<int>(form)], number);
-  }
+  static std::string name_of(int home, int number) { return "nrvNRV"[home] + std::to_string(number); }
 
   std::string element(Source source, int slot) {
     return fmt::format("{}[{} * rows + i]", array(source, ArrayParameter::all), whole(slot));
@@ -149,7 +158,7 @@ class ModelWriter final : StepWriter {
         return value;
       default: break;
     }
-    value.text = home != held ? name_of(value.form, number) : "held[" + whole(number) + "]";
+    value.text = home != held ? name_of(home, number) : "held[" + whole(number) + "]";
     if (home == held && value.form != Form::plain) {
       value.text = fmt::format("{}({}, codes[{}])", value.form == Form::value ? "tagged" : "step_held",
                                value.text, whole(number));
@@ -178,7 +187,7 @@ class ModelWriter final : StepWriter {
     if (!is_computed(step)) return;
     const Form form = form_of(step.type);
     auto& [home, number] = homes_[id];
-    number = pools_[home].take();
+    if (step.kind == StepKind::table || step.kind == StepKind::repeat) number = pools_[home].take();
     if (step.kind == StepKind::table) {
       const auto [entry, is_new] = table_starts_.try_emplace({home, number}, cell_count_);
       if (is_new) cell_count_ += static_cast<int>(step.operands.size());
@@ -188,9 +197,13 @@ class ModelWriter final : StepWriter {
     } else if (step.kind == StepKind::repeat) {
       write_repeat(id, lines);
     } else {
-      lines.push_back(assignment(id, step.kind == StepKind::call     ? call(step, form)
-                                     : step.kind == StepKind::select ? select(step, form)
-                                                                     : variable(step.operands[0]).as(form)));
+      const std::string text = step.kind == StepKind::call     ? call(step, form)
+                               : step.kind == StepKind::select ? select(step, form)
+                                                               : variable(step.operands[0]).as(form);
+      // A chain then stays in one variable.
+      release(id);
+      number = pools_[home].take();
+      lines.push_back(assignment(id, text));
     }
   }
 

@@ -476,6 +476,30 @@ static void a_cycle_is_iterated_when_asked(void) {
   CHECK(numbers[0] == 1.5 && !outcome_of(0).is_settled);
 }
 
+static void a_batch_runs_as_a_model(void) {
+  const filldown_area a1 = {0, 0, 0, 1, 1};
+  const filldown_area e3 = {0, 2, 4, 1, 1};
+  const filldown_model_options options = {sizeof options, &a1, 1, &e3, 1, NULL};
+  const double given[] = {10, -1, 1};
+  const filldown_tag given_tags[] = {FILLDOWN_TAG_NUMBER, FILLDOWN_TAG_NUMBER, FILLDOWN_TAG_TEXT};
+  const filldown_input_column input = {given, given_tags};
+  const filldown_output_column output = {numbers, tags};
+  filldown_scenarios scenarios = {sizeof scenarios, &input, 1, &output, 1, &texts, 0, 3};
+  filldown_run_outcome outcome = {sizeof outcome};
+  filldown_model* model = NULL;
+  filldown_run* run = NULL;
+  start("=IF(ISTEXT($A$1),$A$1&\"s\",SUM($A$1:A1))", 3, NULL);
+  OK(filldown_compile_model(engine, batch, &cells, &options, &model, NULL));
+  OK(filldown_model_run(model, &scenarios, &run, NULL));
+  OK(filldown_run_outcome_of(run, &outcome, NULL));
+  CHECK(numbers[0] == 15 && numbers[1] == 4 && outcome.on_cpu == 3 && outcome.recalculated == 0);
+  CHECK(tags[2] == FILLDOWN_TAG_TEXT && is(filldown_run_text(run, (uint64_t)numbers[2]), "pears"));
+  filldown_run_free(run);
+  scenarios.input_count = 0;
+  CHECK(filldown_model_run(model, &scenarios, NULL, &why) != FILLDOWN_OK && said("1 columns"));
+  filldown_model_free(model);
+}
+
 static void the_host_can_block_a_spill(void) {
   const filldown_compile_options as_array = {.size = sizeof as_array, .array = 1};
   filldown_group group = {
@@ -645,6 +669,7 @@ int main(void) {
   a_host_may_lend_links_and_its_path();
   a_group_that_is_not_calculated_says_why();
   a_cycle_is_iterated_when_asked();
+  a_batch_runs_as_a_model();
   the_host_can_block_a_spill();
   jobs_run_on_the_hosts_executor();
   user_functions_run_in_kernels_and_on_the_cpu();

@@ -1,4 +1,6 @@
-if(TARGET filldown_workbook)
+if(TARGET filldown_workloads)
   filldown_test(model)
-  target_link_libraries(test_model PRIVATE filldown::workbook)
+  target_link_libraries(test_model PRIVATE filldown_workloads GTest::gmock)
+  filldown_test_on_mock_gpu(model --gtest_filter=Kernels.*)
+  filldown_test_on_oclgrind(model --gtest_filter=Kernels.Savings*:Kernels.TermLife*:Kernels.Dcf*)
 endif()

@@ -126,7 +126,7 @@ constexpr Function rows[] = {
     helper<kernel::inclusively>().catches().giving(numeric | TagSet::blank).identity_on(numeric),
 
     helper<kernel::combine_sum>().does(Operation::add),
-    helper<kernel::combine_product>(),
+    helper<kernel::combine_product>().does(Operation::multiply),
     helper<kernel::combine_min>().does(Operation::least),
     helper<kernel::combine_max>().does(Operation::greatest),
     helper<kernel::combine_and>().narrowed(truth, BodyId::both_true),
