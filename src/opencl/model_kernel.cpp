@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "opencl/rolling.hpp"
 #include "opencl/step_writer.hpp"
