@@ -1,5 +1,6 @@
 #include <cmath>
 #include <fstream>
+#include <map>
 #include <random>
 
 #include "bench/models.hpp"
@@ -37,11 +38,11 @@ std::optional<Diagnostic> read_scenarios(const std::string& path, const Workbook
 }
 
 void draw_scenarios(const Workbook& book, const Outline& outline, std::uint64_t seed, Model& model) {
-  std::vector<std::pair<Cell, double>> numbers;
+  std::map<Cell, double, geometry::ReadingOrder> numbers;
   for (const Outline::Item& item : outline.inputs) {
     geometry::for_each_cell(item.area, [&](Cell cell) {
       const CellValue value = book.value(cell);
-      if (const auto* number = std::get_if<double>(&value)) numbers.emplace_back(cell, *number);
+      if (const auto* number = std::get_if<double>(&value)) numbers.emplace(cell, *number);
     });
   }
   std::mt19937_64 random(seed);

@@ -61,8 +61,9 @@ class ModelTimer {
     const auto loop = [&] { set_and_recalculate(*book, model, next++ % model_.count); };
     const auto share = [&](std::uint64_t n) { return static_cast<double>(n) / static_cast<double>(model_.count); };
     std::string note = outcome->fallback_reason;
-    if (!outcome->obstacles.empty()) {
-      note = book->address(outcome->obstacles[0].area) + ": " + outcome->obstacles[0].reason;
+    const std::vector<Obstacle> host_cells = model.explain().host_cells;
+    for (const std::vector<Obstacle>& causes : {host_cells, outcome->obstacles}) {
+      if (!causes.empty()) note = book->address(causes[0].area) + ": " + causes[0].reason;
     }
     record.insert(record.end(),
                   {{"scenarios", static_cast<std::int64_t>(model_.count)},
@@ -70,6 +71,7 @@ class ModelTimer {
                    {"loop_ns_per_scenario", time_repeatedly(loop, args_.seconds / 4).median * 1e9},
                    {"opencl_share", share(outcome->scenarios.opencl)},
                    {"recalculated_share", share(outcome->scenarios.recalculated)},
+                   {"host_cells", std::ssize(host_cells)},
                    {"compile_ms", compile_seconds * 1e3},
                    {"recalc_ms", full_seconds * 1e3},
                    {"note", note}});
