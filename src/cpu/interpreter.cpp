@@ -17,6 +17,8 @@ constexpr microseconds worth_sharing{40};
 // Long enough to stream memory well, and short enough to share the last of the work evenly.
 constexpr microseconds morsel_time{50};
 constexpr int trial_slow_rows = 16;
+constexpr int most_tried_steps = 5000;
+constexpr int least_long_rows = 8;
 
 // Then the first results would be gone from the caches by the time that anything reads them.
 bool outgrows_caches(const plan::StageArguments& arguments) {
@@ -35,16 +37,22 @@ std::optional<Area> run(const Program& program, const plan::StageArguments& argu
   const Tactics tactics = {memos, outgrows_caches(arguments)};
   Machine own(program, arguments, context, tactics);
 
-  // The time of the first rows tells how to share out the others.
-  const int trial = std::min(rows, program.has_slow_rows ? trial_slow_rows : block);
-  const Clock::time_point start = trial < rows ? Clock::now() : Clock::time_point();
-  own.run(0, trial);
-  if (trial == rows || own.needed()) return own.needed();
-  const auto per_row = std::chrono::duration<double>(Clock::now() - start) / trial;
-
-  int morsel = static_cast<int>(std::clamp(morsel_time / per_row, 1.0, 64.0 * block_rows));
-  if (!program.has_slow_rows || morsel > block) morsel = (morsel / block + 1) * block;
-  const double shares = per_row * (rows - trial) / worth_sharing;
+  // The time of the first rows tells how to share out the others. With very many steps, even a few
+  // rows are worth a thread, and one alone takes nearly as long as a block.
+  const int threads = context.most_threads > 0 ? context.most_threads : context.threads.size();
+  const bool is_long = std::ssize(program.stage->steps) > most_tried_steps || program.delegates;
+  const int trial = is_long ? 0 : std::min(rows, program.has_slow_rows ? trial_slow_rows : block);
+  int morsel = std::clamp((rows + threads - 1) / threads, least_long_rows, block);
+  double shares = (rows - 1.0) / morsel;
+  if (!is_long) {
+    const Clock::time_point start = trial < rows ? Clock::now() : Clock::time_point();
+    own.run(0, trial);
+    if (trial == rows || own.needed()) return own.needed();
+    const auto per_row = std::chrono::duration<double>(Clock::now() - start) / trial;
+    morsel = static_cast<int>(std::clamp(morsel_time / per_row, 1.0, 64.0 * block_rows));
+    if (!program.has_slow_rows || morsel > block) morsel = (morsel / block + 1) * block;
+    shares = per_row * (rows - trial) / worth_sharing;
+  }
 
   std::atomic<std::int64_t> next = trial;
   std::atomic<bool> own_is_free = true;
@@ -62,8 +70,7 @@ std::optional<Area> run(const Program& program, const plan::StageArguments& argu
       next = rows;
     }
   };
-  const double most_threads = context.most_threads > 0 ? context.most_threads : 1024;
-  context.threads.together(static_cast<int>(std::min(shares + 1, most_threads)), [&] {
+  context.threads.together(static_cast<int>(std::min<double>(shares + 1, threads)), [&] {
     if (own_is_free.exchange(false)) return work(own);
     Machine machine(program, arguments, context, tactics);
     work(machine);

@@ -41,7 +41,11 @@ Machine::Machine(const Program& program, const plan::StageArguments& arguments,
       registers_(steps_.size()),
       windows_(arguments.windows.size()),
       tables_(program.table_count) {
-  for (const TextMemo& memo : tactics.memos) recalls_.push_back({&memo});
+  for (const TextMemo& memo : tactics.memos) {
+    recalls_.push_back({&memo});
+    is_covered_.resize(steps_.size());
+    for (std::size_t i = 0; i < steps_.size(); ++i) is_covered_[i] |= memo.covers[i] ? 1 : 0;
+  }
   for (int i = 0; i < std::ssize(steps_); ++i) {
     const plan::Step& step = steps_[i];
     const bool is_constant = step.kind == StepKind::literal || step.kind == StepKind::uniform;
@@ -76,9 +80,40 @@ void Machine::prefetch_share() {
   }
 }
 
+[[gnu::always_inline]] inline bool Machine::call_simply(int step,
+                                                        const Program::Placement& placement) {
+  std::array<functions::Lane, 3> lanes;
+  TagSet seen = TagSet::none;
+  for (int i = 0; i < placement.operand_count; ++i) {
+    const Register& value = operand(placement.operands[i], i);
+    seen = seen | value.tags;
+    lanes[i] = value.lane;
+  }
+  if (overlaps(seen, TagSet::error)) return false;
+  const Room out = room_for(step);
+  if (placement.loop({texts_.env(), lanes.data(), placement.operand_count, rows_, out.numbers, out.tags})) {
+    sweeps_.decode_failures(out, placement.plain, rows_);
+    registers_[step] = with_tags(out);
+  } else {
+    registers_[step] = {{out.numbers, all_of(placement.plain)}, only(placement.plain), false};
+  }
+  return true;
+}
+
 void Machine::run_block() {
   prefetched_ = rows_ == block_rows ? first_ + rows_ : arguments_.rows;
-  for (int i = 0; i < std::ssize(steps_); ++i) {
+  const int prefetch_end = std::min(first_ + 2 * block_rows, arguments_.rows);
+  const bool recalls = !recalls_.empty();
+  const int count = static_cast<int>(steps_.size());
+  for (int i = 0; i < count; ++i) {
+    const Program::Placement& placement = program_.placements[i];
+    if (placement.loop != nullptr) {
+      if (prefetched_ < prefetch_end) prefetch_share();
+      if (recalls && is_covered_[i] != 0 && recall(i)) continue;
+      if (!call_simply(i, placement)) registers_[i] = call(i);
+      continue;
+    }
+    if (placement.is_thin) continue;
     const plan::Step& step = steps_[i];
     switch (step.kind) {
       case StepKind::column:

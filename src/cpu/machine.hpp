@@ -70,6 +70,8 @@ class Machine {
   }
   Register load(const plan::Step& step) const;
   Register window(const plan::Step& step);
+  // False if an operand holds an error.
+  bool call_simply(int step, const Program::Placement& placement);
   Register call(int step);
   Register select(int step);
   Register general(int step);
@@ -92,6 +94,8 @@ class Machine {
   const Context& context_;
   bool streams_;
   std::vector<Recall> recalls_;
+  // By step, if there are any memos.
+  std::vector<std::uint8_t> is_covered_;
   TextScope texts_;
   // Rows in a buffer.
   int capacity_;

@@ -78,6 +78,10 @@ bool Machine::repeat(int step) {
     if ((next.tags | registers_[cell].tags) == TagSet::number) {
       sweeps_.carry(next.lane.numbers, carried.numbers, active_.data(), moved.numbers, max_change,
                     rows_);
+    } else if (rounds_ == 0 && !overlaps(next.tags, registers_[cell].tags)) {
+      // As from a blank start.
+      sweeps_.fill(1, moved.numbers, rows_);
+      registers_[cell] = forward({next.lane, next.tags, false}, carried);
     } else {
       for (int row = 0; row < rows_; ++row) {
         if (active_[row] == 0) continue;

@@ -8,9 +8,9 @@ namespace {
 using plan::StepKind;
 
 constexpr std::size_t most_spread_constants = 24;
-// About what the second-level cache holds. A block shrinks to stay within it, down to a size at
-// which the interpreter's own work would begin to count.
-constexpr int most_block_cells = 48 << 10;
+// A block shrinks to keep a thread's buffers within this, down to a size at which the interpreter's
+// own work would count for most.
+constexpr int most_block_cells = 1 << 20;
 constexpr int least_block_rows = 64;
 
 // Filled once, for all blocks.
@@ -21,6 +21,14 @@ bool is_fixed(const plan::Step& step) {
 bool is_borrowed(const plan::Step& step) {
   return step.kind == StepKind::column || step.kind == StepKind::window ||
          step.kind == StepKind::flat;
+}
+
+bool is_simple_call(const plan::Step& step) {
+  const functions::Function* function = step.function;
+  return step.kind == StepKind::call && function->user == nullptr &&
+         function->returns != functions::Returns::value && function->identity_tags == TagSet::none &&
+         function->narrow_body == BodyId::none &&
+         step.operands.size() <= std::tuple_size_v<decltype(Program::Placement::operands)>;
 }
 
 // Whether it reads constants as they are.
@@ -96,6 +104,13 @@ Program::Program(const plan::Stage& steps, const functions::Registry& bodies)
     const plan::Step& step = steps.steps[i];
     Placement& placement = placements[i];
     has_slow_rows |= (step.kind == StepKind::window && !steps.is_model) || step.kind == StepKind::general;
+    delegates |= step.kind == StepKind::delegated;
+    if (is_simple_call(step)) {
+      placement.loop = step.function->loop;
+      placement.plain = plain_tag(*step.function);
+      placement.operand_count = static_cast<std::uint8_t>(step.operands.size());
+      std::ranges::copy(step.operands, placement.operands.begin());
+    }
     call_count += step.kind == StepKind::call ? 1 : 0;
     if (step.function != nullptr && step.function->narrow_body != BodyId::none) {
       placement.narrow = &bodies.body(step.function->narrow_body);

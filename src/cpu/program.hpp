@@ -1,6 +1,7 @@
 // A stage, made ready for the block interpreter.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "cpu/vector/sweeps.hpp"
@@ -26,6 +27,12 @@ struct Program {
     const functions::Function* narrow = nullptr;
     // A constant with no buffer of its own, which is spread over a spare one for each use.
     bool is_thin = false;
+    // A copy of a call on a few values that gives no Value, and needs no more thought unless one is
+    // an error. The interpreter then reads nothing else of the step.
+    std::uint8_t operand_count = 0;
+    Tag plain = Tag::number;
+    std::array<int, 3> operands = {};
+    functions::Loop loop = nullptr;
   };
 
   Program(const plan::Stage& steps, const functions::Registry& bodies);
@@ -42,6 +49,7 @@ struct Program {
   int call_count = 0;
   // Whether a row may take so long that threads should share out less than a block.
   bool has_slow_rows = false;
+  bool delegates = false;
 };
 
 }  // namespace filldown::cpu

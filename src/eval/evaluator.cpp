@@ -64,6 +64,13 @@ std::optional<HeldRange> Evaluator::range(syntax::NodeId node, Cell own, bool as
   return evaluate(node, own, as_array, hold);
 }
 
+std::optional<Area> Evaluator::area(syntax::NodeId node, Cell own) {
+  return evaluate(node, own, false, [](const functions::Context&, const Operand& operand) {
+    const functions::Areas* areas = operand.areas();
+    return areas != nullptr && areas->is_single() ? std::optional(areas->first()) : std::nullopt;
+  });
+}
+
 Value Evaluator::result(Cell own, ArrayResult& array) {
   array.rows = array.columns = 0;
   array.values.clear();

@@ -35,6 +35,9 @@ class Evaluator {
   // Empty if it is no single rectangle. Its text is kept in the space.
   std::optional<HeldRange> range(syntax::NodeId node, Cell own, bool as_array);
 
+  // The cells that a subexpression refers to, which it does not read. Empty if it is anything else.
+  std::optional<Area> area(syntax::NodeId node, Cell own);
+
   // The cell's result: never blank, and never -0. An array formula's result of more than one value
   // also goes to `array`, all but its index.
   Value result(Cell own, ArrayResult& array);

@@ -89,6 +89,33 @@ template <auto Shortcut, auto Body, class Out, class... In>
 struct ShortcutLoop<Shortcut, Body, Out (*)(kernel::Env, In...)>
     : TwoPasses<Shortcut, Body, true, Out, In...> {};
 
+// For a body that does most of its work on its first two operands, such as a rate and a number of
+// periods. Where all rows share those, the compiler takes that work out of the loop.
+template <auto Body>
+bool hoisting_two_of_five(const Block& block) {
+  const auto numbers = [&](int operand) { return block.operands[operand].numbers; };
+  const double first = numbers(0)[0];
+  const double second = numbers(1)[0];
+  const int rows = block.rows;
+  const auto differs = [&](int row) {
+    return (kernel::as_ulong(numbers(0)[row]) ^ kernel::as_ulong(first)) |
+           (kernel::as_ulong(numbers(1)[row]) ^ kernel::as_ulong(second));
+  };
+  kernel::u64 differences = differs(rows - 1);
+  if (differences != 0) return BodyLoop<Body>::run(block);
+  for (int row = 0; row < rows; ++row) differences |= differs(row);
+  if (differences != 0) return BodyLoop<Body>::run(block);
+
+  const double* const rest[] = {numbers(2), numbers(3), numbers(4)};
+  double* __restrict const results = block.numbers;
+  kernel::u64 failed = 0;
+  for (int row = 0; row < rows; ++row) {
+    failed |= Writer<kernel::Result>::put(
+        Body(first, second, rest[0][row], rest[1][row], rest[2][row]), results[row], nullptr);
+  }
+  return (failed >> 63) != 0;
+}
+
 // The row, with another loop that gives the same results.
 consteval Function with_loop(Function function, Loop loop) {
   function.loop = loop;

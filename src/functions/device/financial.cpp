@@ -28,6 +28,12 @@ constexpr Parameter life = number("life");
 constexpr Parameter factor = number("factor").otherwise(2);
 
 template <auto Body>
+consteval Function of_annuity(const char* name, std::initializer_list<Parameter> parameters,
+                              const char* summary) {
+  return with_loop(scalar<Body>(name, parameters, summary), hoisting_two_of_five<Body>);
+}
+
+template <auto Body>
 consteval Function cumulative(const char* name, const char* summary) {
   return scalar<Body>(
       name,
@@ -120,10 +126,10 @@ bool periodic_returns(const Block& block) {
 }
 
 constexpr Function rows[] = {
-    scalar<kernel::pmt>("PMT", {rate, nper, pv, fv, type}, "Payment per period of an annuity"),
-    scalar<kernel::future_value>("FV", {rate, nper, pmt, pv.otherwise(0), type},
+    of_annuity<kernel::pmt>("PMT", {rate, nper, pv, fv, type}, "Payment per period of an annuity"),
+    of_annuity<kernel::future_value>("FV", {rate, nper, pmt, pv.otherwise(0), type},
                                  "Future value of an annuity"),
-    scalar<kernel::present_value>("PV", {rate, nper, pmt, fv, type}, "Present value of an annuity"),
+    of_annuity<kernel::present_value>("PV", {rate, nper, pmt, fv, type}, "Present value of an annuity"),
     scalar<kernel::payment_count>("NPER", {rate, pmt, pv, fv, type}, "Periods of an annuity"),
     with_shortcut<kernel::usual_rate, kernel::annuity_rate>(
         scalar<kernel::annuity_rate>("RATE", {nper, pmt, pv, fv, type, guess},

@@ -27,6 +27,13 @@ bool fits_a_cell(Value value, std::uint32_t text_count) {
   return false;
 }
 
+bool are_ids(std::span<const double> numbers, double count) {
+  bool are_all = true;
+  // Doubles from 2^52 on are whole.
+  for (const double x : numbers) are_all &= (x >= 0) & (x < count) & (x + 0x1p52 - 0x1p52 == x);
+  return are_all;
+}
+
 template <class Task>
 void for_each_piece(const Request& request, const RunOptions& options, Task task) {
   const std::size_t pieces = (options.count + piece_rows - 1) / piece_rows;
@@ -68,7 +75,8 @@ Expected<std::vector<TagSet>> check_columns(const Request& request,
       const TagSet seen =
           column.tags.empty() ? TagSet::number : sweeps.tags_in(&column.tags[first], rows);
       const bool is_plain =
-          seen == TagSet::number && sweeps.are_plain(&column.numbers[first], rows, false);
+          seen == TagSet::text ? are_ids(column.numbers.subspan(first, rows), text_count)
+          : seen == TagSet::number && sweeps.are_plain(&column.numbers[first], rows, false);
       std::size_t at = is_plain ? end : first;
       while (at < end && fits_a_cell(element_of(column, at), text_count)) ++at;
       const std::scoped_lock lock(mutex);
@@ -98,6 +106,11 @@ plan::ColumnArgument InputTexts::converted(const InputColumn& column, TagSet typ
                      : space_.keep(table->text(static_cast<std::uint32_t>(own))).number;
   };
   for_each_piece(request_, options_, [&](std::size_t first, std::size_t end) {
+    if (type == TagSet::text && first_id_) {
+      std::transform(&column.numbers[first], column.numbers.data() + end, numbers + first,
+                     [offset = *first_id_](double own) { return offset + own; });
+      return;
+    }
     for (std::size_t i = first; i < end; ++i) {
       const Value value = element_of(column, i);
       numbers[i] = value.tag == Tag::text ? id_of(value.number) : value.number;

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/state.hpp"
-#include "eval/evaluator.hpp"
-#include "eval/partial_reads.hpp"
 #include "plan/ir/shape.hpp"
 
 namespace filldown::model {
@@ -54,9 +51,8 @@ StepId Instance::make(NodeId id, Reading reading) {
   if (const std::optional<Place> place = place_of(id))
     return sheet_.range(*place, Reading::perhaps);
   if (node.as<op::Part>() != nullptr) return part(node);
-  if (node.as<op::General>() != nullptr || node.as<op::ComputedRange>() != nullptr) {
-    return evaluated(node);
-  }
+  if (const auto* subtree = node.as<op::General>()) return general(*subtree, reading);
+  if (const auto* computed = node.as<op::ComputedRange>()) return computed_range(*computed);
   return unsuited;
 }
 
@@ -80,37 +76,6 @@ StepId Instance::supplied(const op::Supplied& op) {
                       steps_.shared({StepKind::uniform, TagSet::number, key_low}),
                       steps_.shared({StepKind::counter, TagSet::number, first_counted}),
                       steps_.number(op.sheet), steps_.number(op.site)});
-}
-
-// What the general evaluator makes of the sample holds for every scenario, if it read nothing that
-// varies.
-StepId Instance::evaluated(const plan::Node& node) {
-  const syntax::Ast& ast = *graph_.subject().members.front().ast;
-  if (draws(ast) || sheet_.is_iterating) return unsuited;
-  const Request& request = sheet_.slice.request();
-  const ReadsOf sample(sheet_.slice.sample());
-  eval::Evaluator evaluator(ast, sample, steps_.texts(), request.engine.buffers,
-                            request.options.recalculation);
-  eval::PartialReads reads;
-  evaluator.read_on_demand(reads);
-
-  StepId result = unsuited;
-  if (const auto* general = node.as<op::General>()) {
-    result = steps_.constant(evaluator.value(general->node, own_));
-  } else {
-    const auto* computed = node.as<op::ComputedRange>();
-    std::optional<HeldRange> range = evaluator.range(computed->node, own_, computed->as_array);
-    // A single value may be an error or want converting, which only the evaluator knows.
-    if (range && (range->range().rows > 1 || range->range().columns > 1)) {
-      result = steps_.window(*std::move(range));
-    }
-  }
-  if (evaluator.needed()) return unsuited;
-  std::vector<Cell> cells;
-  const auto values = sheet_.read_varying(sample.areas, Reading::perhaps, cells);
-  if (!values) return pending;
-  const auto is_constant = [&](StepId id) { return steps_.value_of(id).has_value(); };
-  return std::ranges::all_of(*values, is_constant) ? result : unsuited;
 }
 
 StepId Instance::call(const plan::Node& node, Reading reading) {

@@ -1,6 +1,6 @@
 // The plan of a group, at one of its cells: each node becomes a step over scenarios. instance.cpp
-// has the general rules, instance_totals.cpp those for totals, and instance_lookups.cpp those for
-// lookups.
+// has the rules for most nodes, and its neighbours those for totals, for lookups, and for what a
+// plan leaves to the general evaluator.
 #pragma once
 
 #include <boost/container/small_vector.hpp>
@@ -48,7 +48,6 @@ class Instance {
   StepId make(plan::NodeId id, Reading reading);
   StepId choice(const plan::Operands& operands, Reading reading);
   StepId supplied(const plan::op::Supplied& op);
-  StepId evaluated(const plan::Node& node);
   StepId call(const plan::Node& node, Reading reading);
   StepId plain_call(const plan::Node& node, Reading reading, TagSet bound = TagSet::any);
   std::optional<Place> place_of(plan::NodeId id) const;
@@ -70,6 +69,11 @@ class Instance {
   StepId products(const plan::Node& node, Reading reading);
   StepId conditional(const plan::Node& node, Reading reading);
 
+  // instance_general.cpp
+  StepId general(const plan::op::General& op, Reading reading);
+  StepId pinned(syntax::NodeId root, Reading reading);
+  StepId computed_range(const plan::op::ComputedRange& op);
+
   // instance_lookups.cpp
   StepId search(const plan::Node& node, Reading reading);
   StepId part(const plan::Node& node);
@@ -81,6 +85,7 @@ class Instance {
   Cell own_;
   std::span<const StepId> arguments_;
   boost::container::small_vector<StepId, 48> made_;
+  bool is_pinned_ = false;
 };
 
 }  // namespace filldown::model

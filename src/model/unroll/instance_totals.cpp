@@ -94,7 +94,7 @@ StepId Instance::cell_in(const View& view, int row, int column, Reading reading)
 
 // No strategy sees a call that is made once for a group, or by the general evaluator.
 bool Instance::keeps_order(const plan::Node& node) const {
-  return node.is_invariant || sheet_.is_iterating;
+  return node.is_invariant || is_pinned_ || sheet_.is_iterating;
 }
 
 // Otherwise the body is quicker, for it is called once.
