@@ -59,12 +59,14 @@ std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const*
                    "For each range shape, compare 16000 cells across with as many down")
           ->excludes(window, scaling, sweep, qualify, "--rows");
   CLI::Option* model =
-      app.add_option("--model", args.models,
-                     "Time scenarios of a workbook, or of savings, dcf, buyout, term_life, quote or "
-                     "all. The back end is auto by default")
+      app.add_option(
+             "--model", args.models,
+             "Time scenarios of a workbook, or of savings, dcf, buyout, term_life, quote or "
+             "all. The back end is auto by default")
           ->excludes(window, scaling, sweep, qualify, across, "NAME", "--formula");
-  app.add_option("--inputs", args.table,
-                 "Its scenarios, as for filldown run (default: --rows small changes to its numbers)")
+  app.add_option(
+         "--inputs", args.table,
+         "Its scenarios, as for filldown run (default: --rows small changes to its numbers)")
       ->needs(model);
   app.add_option("--output", args.outputs, "Its outputs (default: the formulas that nothing reads)")
       ->needs(model);

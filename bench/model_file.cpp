@@ -9,7 +9,8 @@
 namespace filldown::bench {
 namespace {
 
-std::optional<Diagnostic> read_scenarios(const std::string& path, const Workbook& book, Model& model) {
+std::optional<Diagnostic> read_scenarios(const std::string& path, const Workbook& book,
+                                         Model& model) {
   std::ifstream file(path, std::ios::binary);
   if (!file) return Diagnostic{Diagnostic::Cause::system, path + " cannot be read"};
   cli::CsvReader reader(file);
@@ -37,7 +38,8 @@ std::optional<Diagnostic> read_scenarios(const std::string& path, const Workbook
   return std::nullopt;
 }
 
-void draw_scenarios(const Workbook& book, const Outline& outline, std::uint64_t seed, Model& model) {
+void draw_scenarios(const Workbook& book, const Outline& outline, std::uint64_t seed,
+                    Model& model) {
   std::map<Cell, double, geometry::ReadingOrder> numbers;
   for (const Outline::Item& item : outline.inputs) {
     geometry::for_each_cell(item.area, [&](Cell cell) {

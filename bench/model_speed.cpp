@@ -59,7 +59,9 @@ class ModelTimer {
     const double full_seconds = seconds_of([&] { recalculate(*book, 0); });
     std::size_t next = 0;
     const auto loop = [&] { set_and_recalculate(*book, model, next++ % model_.count); };
-    const auto share = [&](std::uint64_t n) { return static_cast<double>(n) / static_cast<double>(model_.count); };
+    const auto share = [&](std::uint64_t n) {
+      return static_cast<double>(n) / static_cast<double>(model_.count);
+    };
     std::string note = outcome->fallback_reason;
     const std::vector<Obstacle> host_cells = model.explain().host_cells;
     for (const std::vector<Obstacle>& causes : {host_cells, outcome->obstacles}) {
@@ -90,20 +92,23 @@ class ModelTimer {
   void set_and_recalculate(Workbook& book, const CompiledModel& model, std::size_t k) {
     for (std::size_t i = 0; const auto& [numbers, tags] : model_.columns) {
       // The model was compiled, so its inputs can be set.
-      std::ignore = book.set_value(model.inputs()[i++], cell_value({numbers[k], tags[k]}, model_.texts.get()));
+      std::ignore = book.set_value(model.inputs()[i++],
+                                   cell_value({numbers[k], tags[k]}, model_.texts.get()));
     }
     recalculate(book, k);
   }
 
-  std::optional<Diagnostic> check(const CompiledModel& model, const RunOutcome& outcome, std::size_t k) {
+  std::optional<Diagnostic> check(const CompiledModel& model, const RunOutcome& outcome,
+                                  std::size_t k) {
     if (std::ranges::binary_search(outcome.unsettled, k)) return std::nullopt;
     Expected<Workbook> book = model_.open();
     if (!book) return book.diagnostic();
     set_and_recalculate(*book, model, k);
     for (std::size_t i = 0; const Cell cell : model.outputs()) {
       if (cell_value(results_[i++][k], outcome.texts.get()) == book->value(cell)) continue;
-      return Diagnostic{.message = fmt::format("in scenario {}, {} differs from a recalculation", k,
-                                               book->address({cell.sheet, cell.row, cell.column, 1, 1}))};
+      return Diagnostic{.message =
+                            fmt::format("in scenario {}, {} differs from a recalculation", k,
+                                        book->address({cell.sheet, cell.row, cell.column, 1, 1}))};
     }
     return std::nullopt;
   }
@@ -120,7 +125,8 @@ class ModelTimer {
 
 ExitStatus time_models(const Arguments& args) {
   std::vector<std::string> names = args.models;
-  if (names == std::vector<std::string>{"all"}) names.assign(standard_models.begin(), standard_models.end());
+  if (names == std::vector<std::string>{"all"})
+    names.assign(standard_models.begin(), standard_models.end());
   Report report(args.json);
   ExitStatus status = exit_done;
   const auto fail = [&](const std::string& name, const Diagnostic& problem) {
@@ -130,15 +136,17 @@ ExitStatus time_models(const Arguments& args) {
   for (const std::string& name : names) {
     const bool is_standard = std::ranges::count(standard_models, name) > 0;
     const std::size_t count = !args.rows.empty() ? args.rows.front() : is_standard ? 200'000 : 1024;
-    const Expected<Model> model = is_standard ? standard_model(name, count, args.seed)
-                                              : model_in_file(name, args.table, args.outputs, count, args.seed);
+    const Expected<Model> model =
+        is_standard ? standard_model(name, count, args.seed)
+                    : model_in_file(name, args.table, args.outputs, count, args.seed);
     if (!model) {
       fail(name, model.diagnostic());
       continue;
     }
-    for (const std::string& backend : args.backends.empty() ? std::vector<std::string>{"auto"} : args.backends) {
-      const Expected<Record> record =
-          ModelTimer(*model, args, backend_named(backend)).measure({{"model", name}, {"backend", backend}});
+    for (const std::string& backend :
+         args.backends.empty() ? std::vector<std::string>{"auto"} : args.backends) {
+      const Expected<Record> record = ModelTimer(*model, args, backend_named(backend))
+                                          .measure({{"model", name}, {"backend", backend}});
       record ? report.print(*record) : fail(name, record.diagnostic());
     }
   }

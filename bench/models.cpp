@@ -78,24 +78,25 @@ Design buyout() {
 
 /// Twenty years of a life policy by the month, from a table of mortality.
 Design term_life() {
-  return {{{20, 60, true}, {.texts = {"F", "M"}}, {10, 20, true}, {5e4, 1e6}, {20, 200}},
-          {{"L1:M1", "={\"F\",\"M\"}"},
-           {"K2:K102", "=ROW()-2"},
-           {"L2:L102", "=0.00005*1.095^K2*0.7"},
-           {"M2:M102", "=0.00005*1.095^K2"},
-           {"A2", "0"},
-           {"E2", "1"},
-           {"A3:A242", "=A2+1"},
-           {"B3:B242", "=INT((A3-1)/12)"},
-           {"C3:C242",
-            "=1-(1-INDEX($L$2:$M$102,MATCH($Z$1+B3,$K$2:$K$102,0),MATCH($Z$2,$L$1:$M$1,0)))^(1/12)"},
-           {"D3:D242", "=1-(1-MAX(0.1-0.02*B3,0.02))^(1/12)"},
-           {"E3:E242", "=IF(A3>=$Z$3*12,0,E2*(1-C3)*(1-D3))"},
-           {"F3:F242", "=E2*C3*$Z$4"},
-           {"G3:G242", "=E2*($Z$5-5*1.02^B3)-F3"},
-           {"H3:H242", "=1.03^(-A3/12)"},
-           {"Y1", "=SUMPRODUCT(G3:G242,H3:H242)"},
-           {"Y2", "=SUMPRODUCT(F3:F242,H3:H242)"}}};
+  return {
+      {{20, 60, true}, {.texts = {"F", "M"}}, {10, 20, true}, {5e4, 1e6}, {20, 200}},
+      {{"L1:M1", "={\"F\",\"M\"}"},
+       {"K2:K102", "=ROW()-2"},
+       {"L2:L102", "=0.00005*1.095^K2*0.7"},
+       {"M2:M102", "=0.00005*1.095^K2"},
+       {"A2", "0"},
+       {"E2", "1"},
+       {"A3:A242", "=A2+1"},
+       {"B3:B242", "=INT((A3-1)/12)"},
+       {"C3:C242",
+        "=1-(1-INDEX($L$2:$M$102,MATCH($Z$1+B3,$K$2:$K$102,0),MATCH($Z$2,$L$1:$M$1,0)))^(1/12)"},
+       {"D3:D242", "=1-(1-MAX(0.1-0.02*B3,0.02))^(1/12)"},
+       {"E3:E242", "=IF(A3>=$Z$3*12,0,E2*(1-C3)*(1-D3))"},
+       {"F3:F242", "=E2*C3*$Z$4"},
+       {"G3:G242", "=E2*($Z$5-5*1.02^B3)-F3"},
+       {"H3:H242", "=1.03^(-A3/12)"},
+       {"Y1", "=SUMPRODUCT(G3:G242,H3:H242)"},
+       {"Y2", "=SUMPRODUCT(F3:F242,H3:H242)"}}};
 }
 
 /// The price of a car's insurance, from two tables.
@@ -136,7 +137,8 @@ Expected<Workbook> book_of(const Design& design) {
 
 Model standard_model(std::string_view name, std::size_t count, std::uint64_t seed) {
   constexpr std::array designs = {savings, dcf, buyout, term_life, quote};
-  const Design design = designs.at(std::ranges::find(standard_models, name) - standard_models.begin())();
+  const Design design =
+      designs.at(std::ranges::find(standard_models, name) - standard_models.begin())();
   constexpr int input_column = 25;
   Model model = {[design] { return book_of(design); }, design.settings};
   model.outputs = {{0, 0, input_column - 1, 2, 1}};

@@ -79,10 +79,13 @@ FN Ratio probit_tail(double v) {
   return ratio;
 }
 
+// Not negative if a probability that lies so far from a half is for `probit_centre`.
+FN double probit_inside(double q) { return fma(-q, q, 0.1875); }
+
 // The z for which normal_cdf(z) = p, for 0 < p < 1. The variables are those of Wichura's AS 241.
 FN double probit(double p) {
   const double q = p - 0.5;
-  const double inside = fma(-q, q, 0.1875);
+  const double inside = probit_inside(q);
   const Ratio centre = probit_centre(inside);
   const Ratio tail = probit_tail(sqrt(fabs(log_of(lesser(p, 1 - p)))) - 1.625);
   return (inside >= 0 ? q * centre.base : copysign(tail.base, q)) /

@@ -22,7 +22,8 @@ struct filldown_run {
 
 namespace {
 
-std::vector<Area> areas_of(const filldown_area* first, std::size_t count, std::string_view subject) {
+std::vector<Area> areas_of(const filldown_area* first, std::size_t count,
+                           std::string_view subject) {
   std::vector<Area> areas;
   for (const filldown_area& area : elements(first, count, subject)) areas.push_back(from_c(area));
   return areas;
@@ -32,17 +33,18 @@ std::vector<Area> areas_of(const filldown_area* first, std::size_t count, std::s
 
 filldown_status filldown_compile_model(filldown_engine* engine, const filldown_batch* batch,
                                        const filldown_cells* cells,
-                                       const filldown_model_options* options, filldown_model** model,
-                                       filldown_diagnostic** diagnostic) {
+                                       const filldown_model_options* options,
+                                       filldown_model** model, filldown_diagnostic** diagnostic) {
   return guarded(diagnostic, [&] {
     required(model, "the place for the model") = nullptr;
     const filldown_model_options x = copy_in(options, "filldown_model_options");
     const auto host = std::make_shared<const HostCells>(cells);
-    CompiledModel compiled = taken(required(engine, "the engine")
-            .engine.compile_model(required(batch, "the batch").groups, *host,
-                                  areas_of(x.inputs, x.input_count, "the array of inputs"),
-                                  areas_of(x.outputs, x.output_count, "the array of outputs"),
-                                  {recalculation_of(x.recalculation)}));
+    CompiledModel compiled =
+        taken(required(engine, "the engine")
+                  .engine.compile_model(required(batch, "the batch").groups, *host,
+                                        areas_of(x.inputs, x.input_count, "the array of inputs"),
+                                        areas_of(x.outputs, x.output_count, "the array of outputs"),
+                                        {recalculation_of(x.recalculation)}));
     *model = new filldown_model{host, std::move(compiled)};
   });
 }
@@ -61,13 +63,16 @@ filldown_status filldown_model_run(const filldown_model* model, const filldown_s
                         {reinterpret_cast<const Tag*>(tags), tags != nullptr ? x.count : 0}});
     }
     std::vector<Results> results;
-    for (const auto& [numbers, tags] : elements(x.outputs, x.output_count, "the array of outputs")) {
-      results.push_back({elements(numbers, x.count, "an output's array of numbers"),
-                         elements(reinterpret_cast<Tag*>(tags), x.count, "an output's array of tags")});
+    for (const auto& [numbers, tags] :
+         elements(x.outputs, x.output_count, "the array of outputs")) {
+      results.push_back(
+          {elements(numbers, x.count, "an output's array of numbers"),
+           elements(reinterpret_cast<Tag*>(tags), x.count, "an output's array of tags")});
     }
     const HostTexts texts(x.texts);
     RunOutcome outcome =
-        taken(required(model, "the model").model.run(inputs, results, {x.first, x.count, x.seed, &texts, x.threads}));
+        taken(required(model, "the model")
+                  .model.run(inputs, results, {x.first, x.count, x.seed, &texts, x.threads}));
     if (run != nullptr) *run = new filldown_run{model->cells, std::move(outcome)};
   });
 }

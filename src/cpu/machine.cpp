@@ -91,7 +91,8 @@ void Machine::prefetch_share() {
   }
   if (overlaps(seen, TagSet::error)) return false;
   const Room out = room_for(step);
-  if (placement.loop({texts_.env(), lanes.data(), placement.operand_count, rows_, out.numbers, out.tags})) {
+  if (placement.loop(
+          {texts_.env(), lanes.data(), placement.operand_count, rows_, out.numbers, out.tags})) {
     sweeps_.decode_failures(out, placement.plain, rows_);
     registers_[step] = with_tags(out);
   } else {

@@ -26,8 +26,8 @@ bool is_borrowed(const plan::Step& step) {
 bool is_simple_call(const plan::Step& step) {
   const functions::Function* function = step.function;
   return step.kind == StepKind::call && function->user == nullptr &&
-         function->returns != functions::Returns::value && function->identity_tags == TagSet::none &&
-         function->narrow_body == BodyId::none &&
+         function->returns != functions::Returns::value &&
+         function->identity_tags == TagSet::none && function->narrow_body == BodyId::none &&
          step.operands.size() <= std::tuple_size_v<decltype(Program::Placement::operands)>;
 }
 
@@ -103,7 +103,8 @@ Program::Program(const plan::Stage& steps, const functions::Registry& bodies)
   for (int i = 0; i < std::ssize(steps.steps); ++i) {
     const plan::Step& step = steps.steps[i];
     Placement& placement = placements[i];
-    has_slow_rows |= (step.kind == StepKind::window && !steps.is_model) || step.kind == StepKind::general;
+    has_slow_rows |=
+        (step.kind == StepKind::window && !steps.is_model) || step.kind == StepKind::general;
     delegates |= step.kind == StepKind::delegated;
     if (is_simple_call(step)) {
       placement.loop = step.function->loop;

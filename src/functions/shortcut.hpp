@@ -17,6 +17,17 @@ FN double unsure_unless(bool is_sure, double x) {
   return kernel::as_double(kernel::as_ulong(x) | (static_cast<kernel::u64>(is_sure) - 1) >> 1);
 }
 
+// Listing the rows first leaves no branch that depends on them. Returns how many there are.
+FN int list_unsure(const Block& block, int first, int rows, int* list) {
+  int count = 0;
+  const int end = kernel::clamped(block.rows, 0, first + rows);
+  for (int row = first; row < end; ++row) {
+    list[count] = row;
+    count += kernel::is_finite(block.numbers[row]) ? 0 : 1;
+  }
+  return count;
+}
+
 template <auto Shortcut, auto Body, bool TakesEnv, class Out, class... In>
 struct TwoPasses {
   static bool run(const Block& block) { return read(block, std::index_sequence_for<In...>{}); }
@@ -25,6 +36,31 @@ struct TwoPasses {
   static bool read(const Block& block, std::index_sequence<Index...> /*unused*/) {
     return first_pass(block, Reader<In>(block, Index)...) &&
            second_pass(block, Reader<In>(block, Index)...);
+  }
+
+  // For a body on numbers alone that vectorises too. The rows that are left are first put together.
+  static bool run_packed(const Block& block) {
+    constexpr int piece = 256;
+    constexpr int operand_count = sizeof...(In);
+    const auto shortcut = [&]<std::size_t... Index>(std::index_sequence<Index...> /*unused*/) {
+      return first_pass(block, Reader<In>(block, Index)...);
+    };
+    if (!shortcut(std::index_sequence_for<In...>{})) return false;
+    bool failed = false;
+    for (int first = 0; first < block.rows; first += piece) {
+      int left[piece];
+      const int count = list_unsure(block, first, piece, left);
+      double packed[operand_count + 1][piece];
+      Lane lanes[operand_count];
+      for (int k = 0; k < operand_count; ++k) {
+        for (int i = 0; i < count; ++i) packed[k][i] = block.operands[k].numbers[left[i]];
+        lanes[k] = {packed[k]};
+      }
+      double* const results = packed[operand_count];
+      failed |= BodyLoop<Body>::run({block.env, lanes, operand_count, count, results, nullptr});
+      for (int i = 0; i < count; ++i) block.numbers[left[i]] = results[i];
+    }
+    return failed;
   }
 
   // For a first pass that was made elsewhere.
@@ -61,14 +97,8 @@ struct TwoPasses {
     constexpr int piece = 256;
     kernel::u64 failed = 0;
     for (int first = 0; first < block.rows; first += piece) {
-      // Listing the rows first leaves no branch that depends on them.
       int left[piece];
-      int count = 0;
-      const int end = kernel::clamped(block.rows, 0, first + piece);
-      for (int row = first; row < end; ++row) {
-        left[count] = row;
-        count += kernel::is_finite(block.numbers[row]) ? 0 : 1;
-      }
+      const int count = list_unsure(block, first, piece, left);
       for (int i = 0; i < count; ++i) {
         const int row = left[i];
         failed |= Writer<Out>::put(call<Body>(block.env, in(row)...), block.numbers[row], nullptr);

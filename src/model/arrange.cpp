@@ -51,6 +51,7 @@ class Arranger {
         units_(steps.size()),
         depths_(steps.size()),
         renamed_(steps.size(), -1) {
+    arranged.reserve(std::ranges::count(is_needed, true));
     find_units();
     link_units();
   }
@@ -151,7 +152,8 @@ class Arranger {
     };
     for (; !fresh_.empty(); fresh_.pop_front()) {
       for (const int user : users_[fresh_.front()]) {
-        if (!is_taken(user) && reads_[user].size() <= most_eager_operands && std::ranges::all_of(reads_[user], is_near) &&
+        if (!is_taken(user) && reads_[user].size() <= most_eager_operands &&
+            std::ranges::all_of(reads_[user], is_near) &&
             std::ranges::any_of(reads_[user], may_be_freed)) {
           take_with_operands(user, false);
         }

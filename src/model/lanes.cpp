@@ -62,6 +62,8 @@ Lanes::Lanes(const Slice& slice, std::vector<TagSet> types)
   TextSpace space(slice.sample().texts(), &engine.text_facts, &engine.buffers, recalculation.now);
   TextScope scope(space, dialect);
   Steps steps(engine.registry, scope);
+  // Growing the list would take as long as filling it.
+  steps.list.reserve(std::size_t{6} * slice.vertex_count());
   Sheet sheet(slice, steps, input_types);
   Unrolled unrolled = unroll(sheet);
   obstacles = std::move(unrolled.obstacles);

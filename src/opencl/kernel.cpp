@@ -41,7 +41,8 @@ class Generator final : StepWriter {
     switch (step.kind) {
       case StepKind::literal: return once(define(Expression::literal(step.literal).as(self.form)));
       case StepKind::uniform: return once(define(uniform(step.slot, self.form)));
-      case StepKind::counter: return per_row(define(counter(uniform(step.slot, Form::plain)).as(self.form)));
+      case StepKind::counter:
+        return per_row(define(counter(uniform(step.slot, Form::plain)).as(self.form)));
       case StepKind::column: return per_row(define(column(step.slot, self.form)));
       case StepKind::call: return per_row(define(call(step, self.form)));
       case StepKind::select: return per_row(define(select(step, self.form)));
@@ -84,7 +85,6 @@ class Generator final : StepWriter {
   Expression variable(int index) override {
     return Expression::variable(fmt::format("v{}", index), stage_.steps.at(index).type);
   }
-
 };
 
 }  // namespace

@@ -18,8 +18,8 @@ using plan::StepKind;
 
 constexpr std::size_t most_model_lines = 1000;
 // Values that last for a few steps, and those that last for a pass of an outer loop, have variables
-// of their own, so that neither disturbs the other's pattern. One that lasts longer still goes to an
-// array, unless it is among the few that are read most.
+// of their own, so that neither disturbs the other's pattern. One that lasts longer still goes to
+// an array, unless it is among the few that are read most.
 constexpr int most_brief_steps = 40;
 constexpr int most_passing_steps = 400;
 constexpr int least_passing_uses = 3;
@@ -65,7 +65,8 @@ class ModelWriter final : StepWriter {
     const Rolled rolled = has_variables_ ? statements_.as_loops(table, most_model_lines)
                                          : statements_.as_switch(table, most_model_lines);
     if (rolled.lines.size() > most_model_lines) return std::nullopt;
-    const std::size_t bytes = pools_[held].count * (sizeof(double) + 1) + cell_count_ * 2 * sizeof(double);
+    const std::size_t bytes =
+        pools_[held].count * (sizeof(double) + 1) + cell_count_ * 2 * sizeof(double);
     if (bytes > most_private_bytes(kernel_.shape)) {
       return Diagnostic{Diagnostic::Cause::limit,
                         fmt::format("each scenario would hold {} bytes at once", bytes)};
@@ -78,7 +79,9 @@ class ModelWriter final : StepWriter {
   }
 
  private:
-  static bool is_computed(const Step& step) { return !step.operands.empty() || step.function != nullptr; }
+  static bool is_computed(const Step& step) {
+    return !step.operands.empty() || step.function != nullptr;
+  }
 
   void choose_homes() {
     std::vector<int> uses(steps_.size());
@@ -116,7 +119,8 @@ class ModelWriter final : StepWriter {
     for (int home = 0; home < held; ++home) {
       std::string names;
       for (int i = 0; i < pools_[home].count; ++i) names += (i > 0 ? ", " : " ") + name_of(home, i);
-      if (!names.empty()) per_row(fmt::format("{}{};", c_type(static_cast<Form>(home % forms)), names));
+      if (!names.empty())
+        per_row(fmt::format("{}{};", c_type(static_cast<Form>(home % forms)), names));
     }
     if (const int count = pools_[held].count; count > 0) {
       per_row(fmt::format("double held[{}];", count));
@@ -126,7 +130,9 @@ class ModelWriter final : StepWriter {
     per_row(fmt::format("const i64 rows = frame[{}];", FrameLayout::row_count));
   }
 
-  static std::string name_of(int home, int number) { return "nrvNRV"[home] + std::to_string(number); }
+  static std::string name_of(int home, int number) {
+    return "nrvNRV"[home] + std::to_string(number);
+  }
 
   std::string element(Source source, int slot) {
     return fmt::format("{}[{} * rows + i]", array(source, ArrayParameter::all), whole(slot));
@@ -161,8 +167,9 @@ class ModelWriter final : StepWriter {
     }
     value.text = home != held ? name_of(home, number) : "held[" + whole(number) + "]";
     if (home == held && value.form != Form::plain) {
-      value.text = fmt::format("{}({}, codes[{}])", value.form == Form::value ? "tagged" : "step_held",
-                               value.text, whole(number));
+      value.text =
+          fmt::format("{}({}, codes[{}])", value.form == Form::value ? "tagged" : "step_held",
+                      value.text, whole(number));
     }
     return value;
   }
@@ -193,14 +200,16 @@ class ModelWriter final : StepWriter {
       const auto [entry, is_new] = table_starts_.try_emplace({home, number}, cell_count_);
       if (is_new) cell_count_ += static_cast<int>(step.operands.size());
       for (int at = entry->second; const int cell : step.operands) {
-        lines.push_back(fmt::format("cells[{}] = {};", whole(at++), variable(cell).as(Form::value)));
+        lines.push_back(
+            fmt::format("cells[{}] = {};", whole(at++), variable(cell).as(Form::value)));
       }
     } else if (step.kind == StepKind::repeat) {
       write_repeat(id, lines);
     } else {
-      const std::string text = step.kind == StepKind::call     ? call(step, form)
-                               : step.kind == StepKind::select ? select(step, form)
-                                                               : variable(step.operands[0]).as(form);
+      const std::string text = step.kind == StepKind::call ? call(step, form)
+                               : step.kind == StepKind::select
+                                   ? select(step, form)
+                                   : variable(step.operands[0]).as(form);
       // A chain then stays in one variable.
       release(id);
       number = pools_[home].take();
@@ -211,8 +220,9 @@ class ModelWriter final : StepWriter {
   void write_repeat(int id, std::vector<std::string>& lines) {
     lines.emplace_back("bool moved = false;");
     for (int cell = steps_[id].slot; const int next : steps_[id].operands) {
-      lines.push_back(fmt::format("moved |= step_moved({}, {}, {});", variable(cell).as(Form::value),
-                                  variable(next).as(Form::value), c_double(stage_.max_change)));
+      lines.push_back(fmt::format("moved |= step_moved({}, {}, {});",
+                                  variable(cell).as(Form::value), variable(next).as(Form::value),
+                                  c_double(stage_.max_change)));
       lines.push_back(assignment(cell, variable(next).as(form_of(steps_[cell].type))));
       ++cell;
     }
@@ -231,16 +241,17 @@ class ModelWriter final : StepWriter {
       const std::size_t start = lines.size();
       for (; steps_[last].kind != StepKind::repeat; release(last++)) write_step(last, lines);
       write_step(last, lines);
-      std::string loop = fmt::format("for (int pass = 0; pass < {}; ++pass) {{\n", stage_.max_steps);
+      std::string loop =
+          fmt::format("for (int pass = 0; pass < {}; ++pass) {{\n", stage_.max_steps);
       for (const std::string& line : std::span(lines).subspan(start)) loop += "  " + line + "\n";
       lines.resize(start);
       lines.push_back(loop + "}");
     }
     for (int id = first; id <= last; ++id) {
       for (const int slot : outputs_[id]) {
-        lines.push_back(fmt::format("{{ const Value x = {}; {} = x.number; {} = x.tag; }}",
-                                    variable(id).as(Form::value), element(Source::output_numbers, slot),
-                                    element(Source::output_tags, slot)));
+        lines.push_back(fmt::format(
+            "{{ const Value x = {}; {} = x.number; {} = x.tag; }}", variable(id).as(Form::value),
+            element(Source::output_numbers, slot), element(Source::output_tags, slot)));
       }
     }
     for (int id = first; id <= last; ++id) release(id, last);

@@ -67,7 +67,8 @@ void Statements::add(std::string_view statement) {
     std::memcpy(&numbers_.emplace_back(), &statement[at + 1], sizeof(double));
     at += sizeof(double);
   }
-  const auto [entry, is_new] = pattern_ids_.try_emplace(pattern, static_cast<int>(patterns_.size()));
+  const auto [entry, is_new] =
+      pattern_ids_.try_emplace(pattern, static_cast<int>(patterns_.size()));
   if (is_new) patterns_.push_back(std::move(pattern));
   ids_.push_back(entry->second);
 }
@@ -76,7 +77,8 @@ Statements::Run Statements::longest_run(int first, const std::vector<int>& next_
   Run best;
   int best_saving = least_saving - 1;
   int next = next_alike[first];
-  for (int tried = 0; tried < most_periods_tried && next > 0 && next - first <= most_period; ++tried) {
+  for (int tried = 0; tried < most_periods_tried && next > 0 && next - first <= most_period;
+       ++tried) {
     const int period = next - first;
     const auto end = std::mismatch(ids_.begin() + next, ids_.end(), ids_.begin() + first).first;
     const int count = static_cast<int>(end - ids_.begin() - first) / period;
@@ -99,7 +101,8 @@ void Statements::write_loop(int first, Run run, const std::string& table, Rolled
       const double* const x = &numbers_[starts_[statement] + index];
       const double pace = x[stride] - x[0];
       bool is_same = true;
-      bool is_steady = x[0] == std::floor(x[0]) && pace == std::floor(pace) && std::abs(x[0]) + std::abs(pace) * run.count < 1e9;
+      bool is_steady = x[0] == std::floor(x[0]) && pace == std::floor(pace) &&
+                       std::abs(x[0]) + std::abs(pace) * run.count < 1e9;
       for (int pass = 0; pass < run.count; ++pass) {
         const auto bits = std::bit_cast<std::uint64_t>(x[pass * stride]);
         is_same = is_same && bits == std::bit_cast<std::uint64_t>(x[0]);
@@ -107,15 +110,18 @@ void Statements::write_loop(int first, Run run, const std::string& table, Rolled
       }
       if (is_same) return spelt(x[0], is_whole);
       if (is_steady) {
-        return fmt::format("{}({} + {} * n)", is_whole ? "" : "(double)", spelt(x[0], true), spelt(pace, true));
+        return fmt::format("{}({} + {} * n)", is_whole ? "" : "(double)", spelt(x[0], true),
+                           spelt(pace, true));
       }
       const auto is_alike = [&](const double* other) {
         for (int pass = 0; pass < run.count; ++pass) {
-          if (std::memcmp(other + pass * stride, x + pass * stride, sizeof(double)) != 0) return false;
+          if (std::memcmp(other + pass * stride, x + pass * stride, sizeof(double)) != 0)
+            return false;
         }
         return true;
       };
-      const auto place = static_cast<std::size_t>(std::ranges::find_if(listed, is_alike) - listed.begin());
+      const auto place =
+          static_cast<std::size_t>(std::ranges::find_if(listed, is_alike) - listed.begin());
       if (place == listed.size()) listed.push_back(x);
       return from_table(place, is_whole);
     };
@@ -125,7 +131,8 @@ void Statements::write_loop(int first, Run run, const std::string& table, Rolled
   rolled.lines.emplace_back("#pragma unroll 1");
   rolled.lines.push_back(fmt::format("for (int n = 0; n < {}; ++n) {{", run.count));
   if (!listed.empty()) {
-    rolled.lines.push_back(fmt::format("  Flat k = {} + {} + {} * n;", table, rolled.table.size(), listed.size()));
+    rolled.lines.push_back(
+        fmt::format("  Flat k = {} + {} + {} * n;", table, rolled.table.size(), listed.size()));
   }
   rolled.lines.insert(rolled.lines.end(), body.begin(), body.end());
   rolled.lines.emplace_back("}");
@@ -168,8 +175,10 @@ Rolled Statements::as_switch(const std::string& table, std::size_t most_lines) c
            "  switch ((int)*k++) {"};
   for (std::size_t id = 0; id < patterns_.size() && lines.size() <= most_lines; ++id) {
     const std::string& pattern = patterns_[id];
-    const auto count = std::ranges::count(pattern, real_mark) + std::ranges::count(pattern, whole_mark);
-    append_lines(fmt::format("case {}: {} k += {}; break;", id, pattern, count), "    ", from_table, lines);
+    const auto count =
+        std::ranges::count(pattern, real_mark) + std::ranges::count(pattern, whole_mark);
+    append_lines(fmt::format("case {}: {} k += {}; break;", id, pattern, count), "    ", from_table,
+                 lines);
   }
   lines.insert(lines.end(), {"  }", "}"});
   return rolled;

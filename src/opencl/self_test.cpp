@@ -16,8 +16,9 @@ namespace filldown::opencl {
 namespace {
 
 // Signed zeros, denormals, overflow, and fractions that show a contracted or sloppy operation.
-constexpr std::array trial_operands = {0.0,  -0.0, 1.0,    -1.0,   0.1,  1.0 / 3, -2.5,  3.0,
-                                 1.05, 360., 5e-324, 3e-308, 1e17, -1e-160, 1e308, 1 + 0x1p-30};
+constexpr std::array trial_operands = {0.0,  -0.0,    1.0,   -1.0,       0.1,    1.0 / 3,
+                                       -2.5, 3.0,     1.05,  360.,       5e-324, 3e-308,
+                                       1e17, -1e-160, 1e308, 1 + 0x1p-30};
 // Every pair, and then enough to end in the middle of a work-group.
 constexpr int rows = trial_operands.size() * trial_operands.size() + 3;
 

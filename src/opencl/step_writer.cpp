@@ -66,8 +66,7 @@ FrameLayout frame_of(const plan::Stage& stage) {
   return frame;
 }
 
-Expression returned(const functions::Function& function, const std::string& body,
-                           Form wanted) {
+Expression returned(const functions::Function& function, const std::string& body, Form wanted) {
   if (function.returns == Returns::value) return {body, Form::value};
   const Tag tag = functions::plain_tag(function);
   if (function.returns == Returns::number) return {body, Form::plain, tag};
@@ -97,8 +96,7 @@ std::string StepWriter::input(const std::string& number, const std::string& tag,
 }
 
 Expression StepWriter::counter(const std::string& first) {
-  return {fmt::format("{} + (double)((int)frame[{}] + i)", first,
-                      FrameLayout::first_row)};
+  return {fmt::format("{} + (double)((int)frame[{}] + i)", first, FrameLayout::first_row)};
 }
 
 std::string StepWriter::window(const Step& step) {
@@ -151,8 +149,7 @@ std::string StepWriter::operand(int index, Slot slot) {
   const Expression value = variable(index);
   if (slot == Slot::flat || stage_.steps[index].type == TagSet::none) return value.text;
   if (slot == Slot::number) return value.number();
-  return slot == Slot::range ? "step_range(" + value.as(Form::value) + ")"
-                             : value.as(Form::value);
+  return slot == Slot::range ? "step_range(" + value.as(Form::value) + ")" : value.as(Form::value);
 }
 
 std::string StepWriter::list(std::span<const int> operands) {

@@ -15,14 +15,17 @@ using testing::Not;
 class Kernels : public testing::Test {
  protected:
   /// Returns the kernel's own text.
-  std::string same_on_both(Workbook book, std::span<const Area> inputs, std::span<const Area> outputs,
-                           const std::vector<Row>& scenarios, Recalculation settings = {}) {
+  std::string same_on_both(Workbook book, std::span<const Area> inputs,
+                           std::span<const Area> outputs, const std::vector<Row>& scenarios,
+                           Recalculation settings = {}) {
     settings.backend = Backend::opencl;
     const CompiledModel model = *book.compile(engine, inputs, outputs, settings);
     const Ran on_device = run(model, scenarios, {.first = 5, .seed = 9});
-    EXPECT_EQ(on_device.outcome.scenarios.opencl, scenarios.size()) << on_device.outcome.fallback_reason;
+    EXPECT_EQ(on_device.outcome.scenarios.opencl, scenarios.size())
+        << on_device.outcome.fallback_reason;
     settings.backend = Backend::cpu;
-    const Ran on_cpu = run(*book.compile(engine, inputs, outputs, settings), scenarios, {.first = 5, .seed = 9});
+    const Ran on_cpu =
+        run(*book.compile(engine, inputs, outputs, settings), scenarios, {.first = 5, .seed = 9});
     EXPECT_EQ(on_cpu.outcome.scenarios.cpu, scenarios.size());
     EXPECT_EQ(on_device.rows, on_cpu.rows);
     const std::string source = model.explain().source;
@@ -36,7 +39,8 @@ class Kernels : public testing::Test {
       for (std::size_t k = 0; k < model.count; ++k) {
         scenarios[k].emplace_back(numbers[k]);
         if (tags[k] != Tag::text) continue;
-        scenarios[k].back() = std::string(model.texts->text(static_cast<std::uint32_t>(numbers[k])));
+        scenarios[k].back() =
+            std::string(model.texts->text(static_cast<std::uint32_t>(numbers[k])));
       }
     }
     return same_on_both(*model.open(), model.inputs, model.outputs, scenarios, model.settings);
@@ -61,7 +65,8 @@ TEST_F(Kernels, ALongModelWithNoPatternIsReadFromATable) {
   const std::vector<std::string> forms = {"+A1", "*0.5", "/3", "-0.25", "*A1/9"};
   for (unsigned row = 2, state = 1; row <= 1500; ++row) {
     state = state * 1'664'525 + 1'013'904'223;
-    entries.emplace_back("B" + std::to_string(row), "=B" + std::to_string(row - 1) + forms[(state >> 16) % forms.size()]);
+    entries.emplace_back("B" + std::to_string(row),
+                         "=B" + std::to_string(row - 1) + forms[(state >> 16) % forms.size()]);
   }
   EXPECT_THAT(same_on_both(book_of(entries), std::vector<Area>{{0, 0, 0, 1, 1}},
                            std::vector<Area>{{0, 1200, 1, 300, 1}}, {{2.0}, {"x"}, {-3.0}}),

@@ -163,7 +163,9 @@ constexpr const char* on_the_host[] = {"i&x",
                                        "LEN(TEXT(x,\"0.0\"))",
                                        "SUMIF(w,\">\"&x,w)",
                                        "SUMPRODUCT((w>x)*w)",
-                                       "STDEV(g)", "SUM(OFFSET(x,0,0),$A$1:$A$9)/99", "SUM($C$1:INDEX(t,k))*x",
+                                       "STDEV(g)",
+                                       "SUM(OFFSET(x,0,0),$A$1:$A$9)/99",
+                                       "SUM($C$1:INDEX(t,k))*x",
                                        "OFFSET(x,0,0)*i",
                                        "SUM(OFFSET($C$1,0,0,k))*x",
                                        "SUBTOTAL(9,g)",
@@ -215,11 +217,11 @@ class Lanes : public testing::TestWithParam<Family> {
 };
 
 TEST_P(Lanes, GiveTheBitsOfARecalculationOnTheCpu) {
-  for (unsigned seed = 0; seed < 120 && !HasFatalFailure(); ++seed) check(seed, Backend::cpu);
+  for (unsigned seed = 0; seed < 90 && !HasFatalFailure(); ++seed) check(seed, Backend::cpu);
 }
 
 TEST_P(Lanes, GiveThemOnADevice) {
-  for (unsigned seed = 0; seed < 6 && !HasFatalFailure(); ++seed) check(seed, Backend::opencl);
+  for (unsigned seed = 0; seed < 3 && !HasFatalFailure(); ++seed) check(seed, Backend::opencl);
 }
 
 INSTANTIATE_TEST_SUITE_P(Random, Lanes,

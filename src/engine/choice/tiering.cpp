@@ -75,7 +75,8 @@ Tiering::Verdict Tiering::choose(const Contender& plan, int rows) {
   return {};
 }
 
-void Tiering::record(const std::shared_ptr<const Contender>& plan, Target target, const Usage& usage) {
+void Tiering::record(const std::shared_ptr<const Contender>& plan, Target target,
+                     const Usage& usage) {
   if (target == Target::cpu) {
     const bool is_quick = usage.kernel_seconds <= least_launch_seconds;
     if (is_quick != (usage.rows <= plan->quick_rows)) plan->quick_rows = is_quick ? usage.rows : 0;

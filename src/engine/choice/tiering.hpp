@@ -27,7 +27,8 @@ class Tiering {
   // Never waits for the driver, and chooses the device only if all kernels are ready.
   Verdict choose(const Contender& plan, int rows);
   // Learns from a run, and queues a build once one would have been repaid.
-  void record(const std::shared_ptr<const Contender>& plan, plan::Target target, const Usage& usage);
+  void record(const std::shared_ptr<const Contender>& plan, plan::Target target,
+              const Usage& usage);
 
   // Builds on the calling thread, and says for each plan why its kernels are not ready.
   std::vector<opencl::Refusal> build(const Contenders& plans, const std::atomic<bool>& cancelled);

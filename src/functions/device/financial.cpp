@@ -75,7 +75,8 @@ bool periodic_returns(const Block& block) {
   constexpr int width = InStep::most_rows;
   const auto of_piece = [&](const InStep& amounts, int first, double* __restrict rates) {
     double guesses[width] = {};
-    for (int row = 0; row < amounts.rows; ++row) guesses[row] = block.operands[1].numbers[first + row];
+    for (int row = 0; row < amounts.rows; ++row)
+      guesses[row] = block.operands[1].numbers[first + row];
     double forces[width], retreats[width], gaining[width], losing[width], roots[width];  // NOLINT
     for (int row = 0; row < width; ++row) {
       const kernel::ForceSearch search = kernel::start_force_search(kernel::log1p_of(guesses[row]));
@@ -96,7 +97,8 @@ bool periodic_returns(const Block& block) {
       };
       for (int i = 0; i < amounts.count; ++i) {
         for (int row = 0; row < width; ++row) {
-          const kernel::Discounted more = with_flow(sums_of(row), amounts[i][row], discounts[row], i);
+          const kernel::Discounted more =
+              with_flow(sums_of(row), amounts[i][row], discounts[row], i);
           sums[0][row] = more.receipts;
           sums[1][row] = more.outlays;
           sums[2][row] = more.receipt_moment;
@@ -119,7 +121,8 @@ bool periodic_returns(const Block& block) {
     }
     for (int row = 0; row < amounts.rows; ++row) {
       const double found = kernel::expm1_of(roots[row]);
-      rates[row] = kernel::is_finite(roots[row]) & (found > -1) & (guesses[row] > -1) ? found : unsure;
+      rates[row] =
+          kernel::is_finite(roots[row]) & (found > -1) & (guesses[row] > -1) ? found : unsure;
     }
   };
   return run_in_step<kernel::periodic_return>(block, 0, 1, of_piece);
@@ -128,8 +131,9 @@ bool periodic_returns(const Block& block) {
 constexpr Function rows[] = {
     of_annuity<kernel::pmt>("PMT", {rate, nper, pv, fv, type}, "Payment per period of an annuity"),
     of_annuity<kernel::future_value>("FV", {rate, nper, pmt, pv.otherwise(0), type},
-                                 "Future value of an annuity"),
-    of_annuity<kernel::present_value>("PV", {rate, nper, pmt, fv, type}, "Present value of an annuity"),
+                                     "Future value of an annuity"),
+    of_annuity<kernel::present_value>("PV", {rate, nper, pmt, fv, type},
+                                      "Present value of an annuity"),
     scalar<kernel::payment_count>("NPER", {rate, pmt, pv, fv, type}, "Periods of an annuity"),
     with_shortcut<kernel::usual_rate, kernel::annuity_rate>(
         scalar<kernel::annuity_rate>("RATE", {nper, pmt, pv, fv, type, guess},
@@ -162,10 +166,12 @@ constexpr Function rows[] = {
                                      "A decimal price, quoted in fractions"),
 
     with_loop(scalar<kernel::net_present_value>("NPV", {rate, numbers("value")},
-                                      "Net present value of periodic cash flows"), net_present_values)
+                                                "Net present value of periodic cash flows"),
+              net_present_values)
         .repeats(),
     with_loop(scalar<kernel::periodic_return>("IRR", {flows, guess},
-                                    "Internal rate of return of periodic cash flows"), periodic_returns)
+                                              "Internal rate of return of periodic cash flows"),
+              periodic_returns)
         .approximate(),
     scalar<kernel::modified_return>("MIRR",
                                     {flows, number("finance_rate"), number("reinvest_rate")},

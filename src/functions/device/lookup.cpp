@@ -65,7 +65,8 @@ bool probe_numbers(const Block& block) {
 // are more, or something is no number.
 bool count_few_keys(const Block& block, const Window& window) {
   constexpr int most_keys = 24;
-  const kernel::KeyLine line = kernel::key_line(window.whole, static_cast<int>(block.operands[2].numbers[0]));
+  const kernel::KeyLine line =
+      kernel::key_line(window.whole, static_cast<int>(block.operands[2].numbers[0]));
   if (line.length > most_keys || window.top_step != 0 || window.end_step != 0) return false;
   const Lane& keys = block.operands[0];
   std::uint8_t tags = 0;
@@ -88,7 +89,8 @@ bool count_few_keys(const Block& block, const Window& window) {
 bool probe_sorted_keys(const Block& block) {
   const kernel::Flat guide = block.operands[6].numbers;
   const Window* const window = block.operands[1].window;
-  if (window != nullptr && guide[kernel::KEY_GUIDE_BUCKETS] != 0 && count_few_keys(block, *window)) {
+  if (window != nullptr && guide[kernel::KEY_GUIDE_BUCKETS] != 0 &&
+      count_few_keys(block, *window)) {
     return false;
   }
   if (window != nullptr && guide[kernel::KEY_GUIDE_BUCKETS] >= fewest_uncached) {

@@ -1,4 +1,5 @@
 #include "functions/rows.hpp"
+#include "functions/shortcut.hpp"
 
 namespace filldown::kernel {
 #include "distributions/normal.cl"
@@ -10,20 +11,41 @@ namespace {
 
 constexpr Parameter cumulative = logical("cumulative").otherwise(1);
 
+// Six probabilities in seven need no logarithm.
+FN double central_norm_inv(kernel::Env /*env*/, double p, double mean, double deviation) {
+  const double q = p - 0.5;
+  const double inside = kernel::probit_inside(q);
+  const kernel::Ratio centre = kernel::probit_centre(inside);
+  const double x = __builtin_fma(q * centre.base / centre.top, deviation, mean);
+  return (inside >= 0) & (deviation > 0) ? x : unsure;
+}
+
+bool norm_invs(const Block& block) {
+  return ShortcutLoop<central_norm_inv, kernel::norm_inv>::run_packed(block);
+}
+
+FN double central_norm_s_inv(kernel::Env env, double p) { return central_norm_inv(env, p, 0, 1); }
+
+bool norm_s_invs(const Block& block) {
+  return ShortcutLoop<central_norm_s_inv, kernel::norm_s_inv>::run_packed(block);
+}
+
 constexpr Function rows[] = {
     scalar<kernel::normal_cdf>("NORMSDIST", {number("z")}, "Standard normal distribution function"),
     scalar<kernel::norm_s_dist>("NORM.S.DIST", {number("z"), logical("cumulative")},
                                 "Standard normal distribution"),
-    scalar<kernel::norm_s_inv>("NORM.S.INV", {number("probability")},
-                               "Inverse of the standard normal distribution")
+    with_loop(scalar<kernel::norm_s_inv>("NORM.S.INV", {number("probability")},
+                                         "Inverse of the standard normal distribution"),
+              norm_s_invs)
         .also("NORMSINV"),
     scalar<kernel::norm_dist>("NORM.DIST",
                               {number("x"), number("mean"), number("standard_dev"), cumulative},
                               "Normal distribution")
         .also("NORMDIST"),
-    scalar<kernel::norm_inv>("NORM.INV",
-                             {number("probability"), number("mean"), number("standard_dev")},
-                             "Inverse of the normal distribution")
+    with_loop(scalar<kernel::norm_inv>(
+                  "NORM.INV", {number("probability"), number("mean"), number("standard_dev")},
+                  "Inverse of the normal distribution"),
+              norm_invs)
         .also("NORMINV"),
     scalar<kernel::lognorm_dist>(
         "LOGNORM.DIST",

@@ -46,7 +46,8 @@ bool medians(const Block& block) {
     }
     for (int row = 0; row < numbers.rows; ++row) {
       const double middle = kernel::between_places(numbers[(count - 1) / 2][row],
-                                                   numbers[count / 2][row], (count - 1) / 2.0).number;
+                                                   numbers[count / 2][row], (count - 1) / 2.0)
+                                .number;
       // Only the body knows the sign of a zero.
       results[row] = middle != 0 ? middle : unsure;
     }
@@ -55,7 +56,8 @@ bool medians(const Block& block) {
 }
 
 constexpr Function rows[] = {
-    with_loop(scalar<kernel::median_of>("MEDIAN", {numbers("number")}, "The middle number"), medians)
+    with_loop(scalar<kernel::median_of>("MEDIAN", {numbers("number")}, "The middle number"),
+              medians)
         .repeats()
         .by(OrderStatistic{false, kernel::PICK_MEDIAN, -1}),
     picking<kernel::kth_smallest>("SMALL", kernel::PICK_SMALL, whole("k"),

@@ -75,8 +75,9 @@ Expected<std::vector<TagSet>> check_columns(const Request& request,
       const TagSet seen =
           column.tags.empty() ? TagSet::number : sweeps.tags_in(&column.tags[first], rows);
       const bool is_plain =
-          seen == TagSet::text ? are_ids(column.numbers.subspan(first, rows), text_count)
-          : seen == TagSet::number && sweeps.are_plain(&column.numbers[first], rows, false);
+          seen == TagSet::text
+              ? are_ids(column.numbers.subspan(first, rows), text_count)
+              : seen == TagSet::number && sweeps.are_plain(&column.numbers[first], rows, false);
       std::size_t at = is_plain ? end : first;
       while (at < end && fits_a_cell(element_of(column, at), text_count)) ++at;
       const std::scoped_lock lock(mutex);

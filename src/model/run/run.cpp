@@ -23,7 +23,8 @@ namespace {
 // rows enough to fill a GPU's, and so few that what is noted of each stays small.
 int rows_of_a_piece(const plan::Stage& stage) {
   constexpr std::uint64_t steps = std::uint64_t{1} << 31;
-  return static_cast<int>(std::bit_floor(std::clamp<std::uint64_t>(steps / (stage.steps.size() + 1), 1 << 16, 1 << 22)));
+  return static_cast<int>(std::bit_floor(
+      std::clamp<std::uint64_t>(steps / (stage.steps.size() + 1), 1 << 16, 1 << 22)));
 }
 
 // The texts of a run's results. They keep the model's own alive.
@@ -102,8 +103,8 @@ class Run {
   }
 
  private:
-  void run_stage(const std::shared_ptr<const Lanes>& shared, std::span<const plan::ColumnArgument> columns,
-                 std::size_t first, int rows) {
+  void run_stage(const std::shared_ptr<const Lanes>& shared,
+                 std::span<const plan::ColumnArgument> columns, std::size_t first, int rows) {
     const Lanes& lanes = *shared;
     Recalculation recalculation = request_.options.recalculation;
     recalculation.seed = options_.seed;
@@ -151,7 +152,8 @@ class Run {
     }
     if (is_free) {
       // A quick refusal must not pass for a tie with the CPU, which then did the work.
-      const double seconds = (tiering.clock() - start) * (on_device || target == plan::Target::cpu ? 1 : 2);
+      const double seconds =
+          (tiering.clock() - start) * (on_device || target == plan::Target::cpu ? 1 : 2);
       tiering.record(shared, target, {rows, seconds, seconds, tiering.bytes_to_copy(arguments)});
     }
 

@@ -99,7 +99,8 @@ StepId Instance::pinned(syntax::NodeId root, Reading reading) {
     const auto [sheet, row, column, rows, columns] = *area;
     if (!sheet_.slice.sample().is_calculated(*area)) return unsuited;
     node = {.kind = syntax::NodeKind::reference, .index = static_cast<int>(ast.references.size())};
-    ast.references.push_back({{row}, {column}, {row + rows - 1}, {column + columns - 1}, sheet, sheet});
+    ast.references.push_back(
+        {{row}, {column}, {row + rows - 1}, {column + columns - 1}, sheet, sheet});
   }
 
   const plan::Subject subject = {{{&ast, own_}}};

@@ -154,23 +154,24 @@ TagSet Steps::tags_in(StepId range) {
   return tags;
 }
 
-StepId& Steps::place_of(const Step& step) {
-  for (std::size_t at = hash_of(step);; ++at) {
-    StepId& id = table_[at & (table_.size() - 1)];
-    if (id == pending || (are_equal(list[id], step) && !is_sealed_[id])) return id;
-  }
-}
-
 StepId Steps::shared(Step step) {
+  const auto find = [&](std::uint32_t hash, auto is_wanted) -> Slot& {
+    for (std::size_t at = hash;; ++at) {
+      Slot& slot = table_[at & (table_.size() - 1)];
+      if (slot.id == pending || (slot.hash == hash && is_wanted(slot.id))) return slot;
+    }
+  };
   if (2 * shared_count_ >= table_.size()) {
-    for (const StepId id : std::exchange(table_, std::vector(4 * table_.size(), pending))) {
-      if (id != pending && !is_sealed_[id]) place_of(list[id]) = id;
+    for (const Slot& slot : std::exchange(table_, std::vector<Slot>(4 * table_.size()))) {
+      if (slot.id != pending) find(slot.hash, [](StepId /*id*/) { return false; }) = slot;
     }
   }
-  StepId& id = place_of(step);
-  if (id != pending) return id;
+  const auto hash = static_cast<std::uint32_t>(hash_of(step));
+  Slot& slot = find(hash, [&](StepId id) { return are_equal(list[id], step) && !is_sealed_[id]; });
+  if (slot.id != pending) return slot.id;
   ++shared_count_;
-  return id = append(std::move(step));
+  slot = {hash, append(std::move(step))};
+  return slot.id;
 }
 
 StepId Steps::append(Step step) {

@@ -71,12 +71,15 @@ class Steps {
 
  private:
   StepId folded(const functions::Function& function, const std::vector<StepId>& operands);
-  StepId& place_of(const plan::Step& step);
 
   const functions::Registry& registry_;
   TextScope& texts_;
+  struct Slot {
+    std::uint32_t hash = 0;
+    StepId id = pending;
+  };
   // Open addressing, at most half full.
-  std::vector<StepId> table_ = std::vector<StepId>(1024, pending);
+  std::vector<Slot> table_ = std::vector<Slot>(1024);
   std::size_t shared_count_ = 0;
   std::vector<bool> is_sealed_;
   std::map<std::string, StepId, std::less<>> known_texts_;

@@ -81,8 +81,8 @@ struct Stage {
   double max_change = 0;
 };
 
-// For each step, the last that reads it, or else itself. What a cycle reads from before it must last
-// through all its rounds.
+// For each step, the last that reads it, or else itself. What a cycle reads from before it must
+// last through all its rounds.
 std::vector<int> last_uses(const Stage& stage);
 
 // Unique in the process.
