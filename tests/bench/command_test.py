@@ -35,6 +35,19 @@ class Command(unittest.TestCase):
         chain = records[2]
         self.assertAlmostEqual(chain["ns_per_cell"] * 3000 * 8 / 1e6, chain["median_ms"])
 
+    def test_each_model_is_checked_and_runs_side_by_side(self):
+        records = self.records("--model", "all", "--backend", "cpu", "--rows", "300")
+        self.assertEqual(
+            [(r["model"], r["recalculated_share"], r["host_cells"]) for r in records],
+            [(name, 0, 0) for name in ("savings", "dcf", "buyout", "term_life", "quote")],
+        )
+        self.assertTrue(all(r["ns_per_scenario"] > 0 for r in records))
+
+    def test_a_model_that_is_no_file_is_named(self):
+        done = bench("--model", "absent.xlsx")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("absent.xlsx", done.stderr)
+
     def test_qualifying_measures_the_device_and_times_each_way_to_feed_it(self):
         device, locked, ordinary, arith, verdict = self.records("--qualify", "--rows=3000", "arith")
         self.assertGreater(device["launch_us"], 0)
