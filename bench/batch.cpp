@@ -66,9 +66,14 @@ std::optional<Diagnostic> add_sheet(Batch& batch, const Workload& workload, std:
       const std::string text = spell(column.text, first, number, size);
       const Expected<Tokens> tokens = parse(text, {.cell = first});
       if (!tokens) return in_formula(tokens.diagnostic(), text);
-      const Expected<Formula> formula = compiler.compile(*tokens, {.cell = first});
+      const Expected<Formula> formula =
+          compiler.compile(*tokens, {.array = workload.is_array, .cell = first});
       if (!formula) return in_formula(formula.diagnostic(), text);
-      batch.groups.push_back({*formula, first, count});
+      batch.groups.push_back({*formula,
+                              first,
+                              workload.is_lone ? 1 : count,
+                              Direction::down,
+                              {.spills = workload.is_array}});
       batch.tokens.push_back(*tokens);
       batch.reduces.push_back(std::any_of(tokens->begin(), tokens->end(), is_reduction));
       batch.cells += count;
@@ -87,6 +92,7 @@ std::optional<Diagnostic> add_sheet(Batch& batch, const Workload& workload, std:
 Expected<Batch> make_batch(const Workload& workload, Size size, std::uint64_t seed) {
   Batch batch;
   batch.rows = std::min(size.rows, workload.most_rows);
+  batch.is_checked = batch.rows <= workload.most_checked_rows;
   const int window = workload.has_window() ? size.window : 1;
   const int sheets = (batch.rows - 1) / (max_rows - window) + 1;
   for (int sheet = 0; sheet < sheets; ++sheet) {

@@ -25,6 +25,7 @@ struct Batch {
   std::vector<bool> reduces;
   int rows = 0;
   std::size_t cells = 0;
+  bool is_checked = true;
 };
 
 /// Compiles the formulas and generates the data. Rows that one sheet cannot hold are spread evenly

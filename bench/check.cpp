@@ -155,9 +155,14 @@ class GroupCheck {
 }  // namespace
 
 std::optional<std::string> find_mismatch(const Batch& batch, std::span<const Results> results) {
+  if (!batch.is_checked) return std::nullopt;
   const Book book = with_results(batch, results);
   Engine engine;
-  for (std::size_t g = 0; g < batch.groups.size(); ++g) {
+  // Of many groups over long ranges, only some can be afforded.
+  const double least_reads =
+      static_cast<double>(batch.groups.size()) * reach_of(batch.groups.front(), book).cells;
+  const auto stride = static_cast<std::size_t>(1 + least_reads / read_budget);
+  for (std::size_t g = 0; g < batch.groups.size(); g += stride) {
     const Group& group = batch.groups[g];
     const double reads = read_budget * group.count / static_cast<double>(batch.cells);
     const GroupCheck check(engine, book, group, results[g], batch.reduces[g]);

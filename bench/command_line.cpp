@@ -39,6 +39,7 @@ std::variant<Arguments, ExitStatus> parse_arguments(int argc, const char* const*
   const CLI::Option* cache_dir =
       app.add_option("--cache-dir", args.cache_dir,
                      "Where built programs are kept; an empty one gives a true cold time");
+  app.add_flag("--array", args.are_arrays, "Each --formula is a dynamic array formula");
   CLI::Option* scaling =
       app.add_flag(
              "--scaling", args.scaling,

@@ -26,6 +26,7 @@ struct Arguments {
   bool has_cache_dir = false;
   std::string device;
   std::string save_dir;
+  bool are_arrays = false;
   bool scaling = false;
   bool across = false;
   bool sweep = false;

@@ -37,11 +37,13 @@ bool matches(std::string_view pattern, std::string_view name) {
 }
 
 std::optional<std::vector<Workload>> choose_workloads(const Arguments& args) {
-  if (args.names.empty() && args.formulas.empty()) {
-    return args.scaling || args.across ? range_shapes() : standard_workloads();
+  const bool is_all = args.names.empty() && args.formulas.empty();
+  if (is_all && !args.scaling) return args.across ? range_shapes() : standard_workloads();
+  std::vector<Workload> known = is_all ? std::vector<Workload>() : standard_workloads();
+  for (const auto family : {range_shapes, array_shapes, loop_shapes}) {
+    for (Workload& shape : family()) known.push_back(std::move(shape));
   }
-  std::vector<Workload> known = standard_workloads();
-  for (Workload& shape : range_shapes()) known.push_back(std::move(shape));
+  if (is_all) return known;
   std::vector<Workload> chosen;
   for (const std::string& pattern : args.names) {
     const std::size_t before = chosen.size();
@@ -54,6 +56,7 @@ std::optional<std::vector<Workload>> choose_workloads(const Arguments& args) {
   }
   if (!args.formulas.empty()) {
     chosen.push_back(custom_workload("formula", args.formulas));
+    chosen.back().is_array = args.are_arrays;
   }
   return chosen;
 }

@@ -118,6 +118,65 @@ constexpr Named others[] = {
     {"own_column_vlookup", "A{r}+IFERROR(VLOOKUP(G{r}-1,$G$2:$P${z},10,FALSE),0)"},
 };
 
+// Dynamic array formulas. Keys are in H, where few rows share one, and in E and O, where many do.
+constexpr Named arrays[] = {
+    {"mask_max", "MAX(IF([H]=H{r},[A]))"},
+    {"mask_max_text", "MAX(IF([O]=O{r},[A]))"},
+    {"mask_median", "MEDIAN(IF([E]=E{r},[A]))"},
+    {"mask_percentile", "PERCENTILE(IF([H]=H{r},[A]),0.9)"},
+    {"mask_sum", "SUM(IF([K]=K{r},[A],0))"},
+    {"mask_textjoin", R"(TEXTJOIN(",",TRUE,IF([H]=H{r},[J],"")))"},
+    {"mask_filter", "SUM(FILTER([A],[H]=H{r}))"},
+    {"mask_match", "MATCH(1,([E]=E{r})*([O]=O{r}),0)"},
+    {"mask_lookup", "LOOKUP(2,1/([K]=K{r}),[A])"},
+    {"mask_nested", "MIN(IF([F]=F{r},IF([H]=H{r},IF([A]>B{r},[A]))))"},
+    {"mask_nth", "SMALL(IF([F]=F{r},ROW([F])),E{r})"},
+    {"mask_growing", "MAX(IF($F$2:F{r}=F{r},$A$2:A{r}))"},
+    {"hoist_joined", "XLOOKUP(O{r}&F{r},[O]&[F],[A])"},
+    {"hoist_unique", "INDEX(SORT(UNIQUE([K])),ROW()-1)"},
+    {"hoist_small", "SMALL(IF([F]=3,ROW([F])),ROW()-1)"},
+    {"hoist_aggregate", "AGGREGATE(15,6,ROW([F])/([F]=3),ROW()-1)"},
+    {"group_constants", "SUM(SUMIFS([A],[H],H{r},[F],{1,2}))"},
+    {"unique_list", "INDEX([K],MATCH(0,COUNTIF($P$1:P{p},[K]),0))"},
+    {"whole_columns", "AVERAGE(IF(H:H=H{r},A:A))"},
+};
+
+// Of one cell.
+constexpr Named lone_arrays[] = {
+    {"group_distinct", "SUMPRODUCT(1/COUNTIF([K],[K]))"},
+    {"group_spilled", "SUMIFS([A],[H],[H])"},
+    {"group_map", "MAP([K],LAMBDA(x,COUNTIF([K],x)))"},
+};
+
+constexpr Named computed_ranges[] = {
+    {"computed_offset", "SUMIF(OFFSET($H$2,0,0,COUNTA(H:H)),H{r},OFFSET($A$2,0,0,COUNTA(H:H)))"},
+    {"computed_indirect", R"(SUMIF(INDIRECT("H:H"),H{r},INDIRECT("A:A")))"},
+    {"computed_index", "SUMIFS(INDEX($A$2:$D${z},0,1+MOD(F{r},4)),[H],H{r})"},
+    {"earlier_sumif", "A{r}+SUMIF($F$1:F{p},F{r},$P$1:P{p})/ROW()"},
+    {"earlier_countif", "IF(COUNTIF($P$1:P{p},K{r}),0,K{r})"},
+    {"earlier_subtotal", "SUBTOTAL(9,$A$2:A{r})"},
+};
+
+// A formula of its own in each cell.
+constexpr Named typed[] = {
+    {"typed_sumif", "SUMIF([H],{g},[A])"},
+    {"typed_drifting", "VLOOKUP({g},G{r}:I{z},3,FALSE)"},
+};
+
+constexpr Named loops[] = {
+    {"loop_overlaps", "SUMPRODUCT(([A]<=B{r})*([B]>=A{r}))"},
+    {"loop_distance", "MIN(SQRT(([A]-C{r})^2+([B]-D{r})^2))"},
+    {"loop_mask", "MAX(IF([A]<A{r},[B]))"},
+};
+
+Workload over_columns(const Named& shape, std::string_view prefix = "") {
+  std::string text = shape.text;
+  for (char column = 'A'; column <= 'P'; ++column) {
+    text = substitute(text, fmt::format("[{}]", column), fmt::format("${0}$2:${0}${{z}}", column));
+  }
+  return custom_workload(std::string(prefix) + shape.name, {text});
+}
+
 std::string range(const Named& window, std::string_view first, std::string_view last) {
   return substitute(substitute(window.text, "{0}", first), "{1}", last);
 }
@@ -148,15 +207,36 @@ std::vector<Workload> range_shapes() {
       for (const bool wide : {false, true}) shapes.push_back(window_shape(aggregate, window, wide));
     }
   }
-  for (const Named& shape : others) {
-    std::string text = shape.text;
-    for (char column = 'A'; column <= 'P'; ++column) {
-      text =
-          substitute(text, fmt::format("[{}]", column), fmt::format("${0}$2:${0}${{z}}", column));
-    }
-    shapes.push_back(custom_workload(shape.name, {text}));
-  }
+  for (const Named& shape : others) shapes.push_back(over_columns(shape));
   shapes.push_back(custom_workload("recurrence_mutual", {"Q{p}*0.5+A{r}", "P{r}*0.25+B{r}"}));
+  return shapes;
+}
+
+std::vector<Workload> array_shapes() {
+  std::vector<Workload> shapes;
+  const auto add = [&](const Named& shape) -> Workload& {
+    return shapes.emplace_back(over_columns(shape, "array_"));
+  };
+  for (const Named& shape : arrays) {
+    Workload& added = add(shape);
+    added.is_array = true;
+    if (added.name != "array_unique_list") continue;
+    added.most_rows = 10'000;
+    added.most_checked_rows = 1000;
+  }
+  for (const Named& shape : lone_arrays) {
+    Workload& added = add(shape);
+    added.is_array = added.is_lone = true;
+    added.most_checked_rows = 10'000;
+  }
+  for (const Named& shape : computed_ranges) add(shape);
+  for (const Named& shape : typed) add(shape).group_rows = 1;
+  return shapes;
+}
+
+std::vector<Workload> loop_shapes() {
+  std::vector<Workload> shapes;
+  for (const Named& shape : loops) shapes.emplace_back(over_columns(shape)).is_array = true;
   return shapes;
 }
 

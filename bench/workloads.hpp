@@ -27,6 +27,12 @@ struct Workload {
   int most_rows = unlimited;
   /// Each column is cut into groups of this many rows.
   int group_rows = unlimited;
+  /// Whether they are dynamic array formulas.
+  bool is_array = false;
+  /// Whether one cell stands for the whole column.
+  bool is_lone = false;
+  /// With more, the general evaluator would take too long to check even one cell.
+  int most_checked_rows = unlimited;
 
   /// Whether it has a sliding range.
   bool has_window() const;
@@ -37,6 +43,12 @@ std::vector<Workload> standard_workloads();
 
 /// Every shape of range, lookup, criterion and recurrence that should cost linear time.
 std::vector<Workload> range_shapes();
+
+/// Array formulas, and other shapes that only the general evaluator's memory makes linear.
+std::vector<Workload> array_shapes();
+
+/// Shapes that take every row times every cell, in a fused loop.
+std::vector<Workload> loop_shapes();
 
 /// The formulas, in columns P, Q and so on, over the columns that `formula_help` describes.
 Workload custom_workload(std::string name, const std::vector<std::string>& formulas);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <new>
 #include <optional>
 #include <span>
 #include <string>
@@ -139,6 +140,8 @@ struct FILLDOWN_API Results {
   /// that share their plan read them, they are neither stored nor copied back from a device. The
   /// memory must be there all the same, and holds no results afterwards.
   bool is_intermediate = false;
+  /// Cleared by a host that has no use for an array beyond the cells that `Group::fill` gives it.
+  bool wants_whole_arrays = true;
 
   Value operator[](std::size_t index) const { return {numbers[index], tags[index]}; }
   /// The text of a result whose tag is `text`. `table` is the one that `Cells` lent.
@@ -183,6 +186,25 @@ struct Recalculation {
   double max_change = 0.001;
   /// The most groups that run side by side. 0 means one for each of the engine's threads.
   std::int32_t threads = 0;
+  /// The most that a batch may hold at once in arrays and computed texts, besides 64 bytes for each
+  /// of its formula cells. Past it, the call throws `OverBudget`.
+  std::uint64_t memory_bytes = std::uint64_t{1} << 30;
+};
+
+/// A batch needs more than `Recalculation::memory_bytes`. As after any failed allocation, all its
+/// results are void, and the engine can be used again.
+class FILLDOWN_API OverBudget : public std::bad_alloc {
+ public:
+  /// `address` is how the message spells the cell.
+  OverBudget(Cell cell, std::string_view address, std::uint64_t memory_bytes);
+
+  /// The cell that asked for the memory, or the first of its group.
+  Cell cell() const { return cell_; }
+  const char* what() const noexcept override;
+
+ private:
+  Cell cell_;
+  std::shared_ptr<const std::string> message_;
 };
 
 /// Told how many formula cells are done, of about how many. Called on the calculating thread.

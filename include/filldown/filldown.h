@@ -574,6 +574,9 @@ typedef struct filldown_recalculation {
    * (by default 0.001). */
   int32_t max_steps;
   double max_change;
+  /* The most that a batch may hold in arrays and computed texts (by default 1 GiB). Past it, the
+   * status is FILLDOWN_OUT_OF_MEMORY, and the diagnostic names the cell. */
+  uint64_t memory_bytes;
 } filldown_recalculation;
 
 /* Calculates a batch before it returns. The status is FILLDOWN_OK if every group was calculated,

@@ -15,6 +15,11 @@ VersionDigest& VersionDigest::add(std::uint64_t word) {
   return *this;
 }
 
+VersionDigest& VersionDigest::add(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return add(std::uint64_t{hash.low64}).add(std::uint64_t{hash.high64});
+}
+
 VersionDigest& VersionDigest::add(Version part) {
   known_ = known_ && part.identity != 0;
   return add(part.identity).add(part.revision);

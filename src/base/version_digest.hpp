@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "filldown/cells.hpp"
 
@@ -13,6 +14,7 @@ class VersionDigest {
   VersionDigest& add(std::uint64_t word);
   VersionDigest& add(int word) { return add(static_cast<std::uint64_t>(word)); }
   VersionDigest& add(Version part);
+  VersionDigest& add(std::string_view bytes);
 
   Version version() const { return known_ ? Version{low_ | 1, high_} : Version{}; }
 

@@ -62,6 +62,7 @@ Recalculation recalculation_of(const filldown_recalculation* theirs) {
                         x.now, enumerator(x.cycles, Cycles::iterate, "the treatment of cycles")};
   if (x.max_steps != 0) ours.max_steps = x.max_steps;
   if (x.max_change != 0) ours.max_change = x.max_change;
+  if (x.memory_bytes != 0) ours.memory_bytes = x.memory_bytes;
   return ours;
 }
 

@@ -57,6 +57,8 @@ filldown_status report_exception(filldown_diagnostic** diagnostic) noexcept {
   } catch (const Failure& failure) {
     const filldown_diagnostic& why = failure.diagnostic;
     return report(diagnostic, why.status, failure.what(), why.position);
+  } catch (const OverBudget& refusal) {
+    return report(diagnostic, FILLDOWN_OUT_OF_MEMORY, refusal.what());
   } catch (const std::bad_alloc&) {
     return report(diagnostic, FILLDOWN_OUT_OF_MEMORY, "out of memory");
   } catch (const std::system_error& error) {

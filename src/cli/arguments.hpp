@@ -53,6 +53,8 @@ struct Arguments {
   /// `auto`, `cpu`, `opencl` or `reference`.
   std::string backend = "auto";
   std::int32_t threads = 0;
+  /// In MiB.
+  std::optional<std::uint64_t> memory;
   std::optional<std::string> cache_dir;
   std::optional<std::uint64_t> seed;
   /// In days since 1970-01-01.

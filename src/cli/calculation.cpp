@@ -99,7 +99,8 @@ Recalculation settings_for(const Arguments& arguments) {
           .number = arguments.trial.value_or(0),
           .now = arguments.now ? *arguments.now : local_now(),
           .cycles = arguments.iterate ? Cycles::iterate : Cycles::keep,
-          .threads = arguments.threads};
+          .threads = arguments.threads,
+ .memory_bytes = arguments.memory ? *arguments.memory << 20U : Recalculation().memory_bytes};
 }
 
 Engine make_engine(const Arguments& arguments) {

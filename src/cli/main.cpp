@@ -37,6 +37,8 @@ Exit run_to_the_end(int argc, char** argv) {
   try {
     const Exit exit = run(argc, argv);
     return std::fflush(stdout) == 0 ? exit : fail("cannot write to standard output");
+  } catch (const OverBudget& refusal) {
+    return fail(std::string(refusal.what()) + "; --memory raises it");
   } catch (const std::bad_alloc&) {
     return fail("out of memory");
   } catch (const std::exception& error) {

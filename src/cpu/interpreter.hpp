@@ -12,6 +12,10 @@
 #include "filldown/engine.hpp"
 #include "syntax/ast.hpp"
 
+namespace filldown::eval {
+class Memories;
+}
+
 namespace filldown::cpu {
 
 // What a general step calculates.
@@ -52,6 +56,7 @@ struct Context {
   std::function<std::unique_ptr<Delegate>()> make_delegate = nullptr;
   // 0 for no bound.
   int most_threads = 0;
+  eval::Memories* memories = nullptr;
 };
 
 // Returns the cells that a general step needs first, if any; the outputs are then void.

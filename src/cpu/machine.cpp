@@ -262,7 +262,7 @@ Machine::Register Machine::general(int step) {
   const functions::Lane* guard = operands.empty() ? nullptr : &operand(operands[0], 0).lane;
   const Expression& expression = context_.expressions[steps_[step].slot];
   eval::Evaluator evaluator(*expression.ast, context_.cells, texts_, context_.buffers,
-                            context_.recalculation);
+                            context_.recalculation, context_.memories);
   const Room out = room_for(step);
   for (int i = 0; i < rows_; ++i) {
     const bool wanted =

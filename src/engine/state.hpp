@@ -9,6 +9,7 @@
 #include "engine/api/jobs.hpp"
 #include "engine/batch/plan_cache.hpp"
 #include "engine/choice/tiering.hpp"
+#include "eval/memory.hpp"
 #include "filldown/engine.hpp"
 #include "functions/user_functions.hpp"
 #include "index/index.hpp"
@@ -75,6 +76,8 @@ struct Call {
   TextSpace& texts;
   const Recalculation& recalculation;
   Watch watch = {};
+  // Null for Backend::reference.
+  eval::Memories* memories = nullptr;
   // Indexes by the positions of their ranges, for cells that have no version.
   IndexCache indexes{engine.index_budget};
 

@@ -100,7 +100,7 @@ class Binding {
     }
     if (broadcast.is_empty()) return add_values(state_.next_stream(site));
     const functions::Extent extent = broadcast.extent();
-    add_values(functions::make_array(context_.limits, extent.rows, extent.columns,
+    add_values(functions::make_array(context_.allowance(), extent.rows, extent.columns,
                                      [&](int, int) { return state_.next_stream(site); }));
   }
 
@@ -113,20 +113,20 @@ class Binding {
 
   // Whether cells that all hold `rest` may as well be blank, which spares storing them.
   bool ignores(Value rest) const {
-    return function_.ignores_zeros && rest.number == 0 &&
+    return function_.reduction == functions::Reduction::sum && rest.number == 0 &&
            (rest.tag == Tag::number || rest.tag == Tag::boolean);
   }
 
   void add_array(const Array& array) {
     std::optional<Array> filled =
-        ignores(array.rest()) ? array.with_rest({}) : array.filled(context_.limits);
+        ignores(array.rest()) ? array.with_rest({}) : array.filled(context_.allowance());
     if (!filled) return fail(Error::num);
     add_range(arrays_.emplace_front(*std::move(filled)).range());
   }
 
   void add_without_blanks(const Operand& array) {
     const Operand filled =
-        functions::map_elements(context_.limits, {&array, 1}, [](std::span<const Value> x) {
+        functions::map_elements(context_.allowance(), {&array, 1}, [](std::span<const Value> x) {
           return x[0].tag == Tag::blank ? Value::of_number(0) : x[0];
         });
     filled.array() != nullptr ? add_array(*filled.array()) : fail(Error::num);
@@ -180,7 +180,7 @@ class Binding {
     }
     if (values.empty()) values.emplace_back();
     const auto element = [&](int row, int) { return values[row]; };
-    add_array(*functions::make_array(context_.limits, std::ssize(values), 1, element).array());
+    add_array(*functions::make_array(context_.allowance(), std::ssize(values), 1, element).array());
   }
 
   CellState& state_;

@@ -7,6 +7,7 @@
 #include "eval/body_call.hpp"
 #include "eval/filled_down.hpp"
 #include "eval/indirect.hpp"
+#include "eval/long_calls.hpp"
 #include "eval/partial_reads.hpp"
 #include "functions/general.hpp"
 
@@ -30,8 +31,42 @@ class GeneralCall final : public functions::Arguments {
 
   Operand call(const Function& function, std::span<const Operand> arguments) override {
     SmallVector<Operand, 4> copies(arguments.begin(), arguments.end());
-    return invoke({site_.walker, site_.node, {site_.scope.frame, true}}, function,
-                  {copies.data(), copies.size()});
+    Operand result = invoke({site_.walker, site_.node, {site_.scope.frame, true}}, function,
+                            {copies.data(), copies.size()});
+    realise(site_, result);
+    return result;
+  }
+
+  const Operand& unread(int index) override {
+    if (index >= size()) return operand(index);
+    if (!nodes_.empty() && !is_calculated_[index] && kind_at(row_, index) == Kind::any) {
+      operands_[index] = site_.walker.defer(nodes_[index], site_.scope);
+      is_calculated_[index] = true;
+    }
+    return operands_[index];
+  }
+
+  Operand progression(int rows, int columns, double start, double step) override {
+    Operand result = eval::progression(site_.walker.state(), rows, columns, start, step);
+    if (!site_.walker.state().remembers() || std::int64_t{rows} * columns < least_long_cells) {
+      realise(site_, result);
+    }
+    return result;
+  }
+
+  std::optional<Operand> sifted(int index, const functions::Sieve& sieve) override {
+    CellState& state = site_.walker.state();
+    return state.remembers() ? eval::sifted(state, unread(index), sieve) : std::nullopt;
+  }
+
+  // The series of a function that `chooses`, if it is sure to calculate all its arguments.
+  std::optional<Operand> choice_by_element() {
+    const Operand& first = unread(0);
+    const bool is_array = first.deferred() != nullptr || (site_.scope.as_array && is_long(first)) ||
+                          (first.array() != nullptr && first.array()->size() > 1);
+    if (!is_array) return {};
+    for (int i = 1; i < size(); ++i) unread(i);
+    return std::ranges::any_of(operands_, is_long) ? mapped(site_, row_, operands_) : std::nullopt;
   }
 
   Operand parse_reference(std::string_view text, Notation notation) override {
@@ -44,10 +79,8 @@ class GeneralCall final : public functions::Arguments {
 
  private:
   const Operand& given(int index) override {
-    if (!nodes_.empty() && !is_calculated_[index] && kind_at(row_, index) == Kind::any) {
-      operands_[index] = site_.walker.evaluate(nodes_[index], site_.scope);
-      is_calculated_[index] = true;
-    }
+    unread(index);
+    realise(site_, operands_[index]);
     return operands_[index];
   }
 
@@ -74,6 +107,9 @@ class GeneralCall final : public functions::Arguments {
   }
   const CellState::Level level(site.walker.state());
   GeneralCall call(site, function, arguments, nodes);
+  if (site.walker.state().remembers() && chooses(function)) {
+    if (std::optional<Operand> series = call.choice_by_element()) return *series;
+  }
   Operand result = function.general(call);
   if (call.failure()) result = *call.failure();
   return result;
@@ -98,6 +134,25 @@ Operand element_at(const Operand& operand, int row, int column) {
   if (row >= extent.rows || column >= extent.columns) return Error::na;
   return items[row * extent.columns + column];
 }
+
+// Reads the references that are wanted as values. True if the call must then be repeated.
+[[gnu::noinline]] bool prepare(const Site& site, const Function& function,
+                               std::span<Operand> arguments) {
+  bool is_mapped = false;
+  for (int i = 0; i < std::ssize(arguments); ++i) {
+    Operand& argument = arguments[i];
+    if (argument.is_value()) continue;
+    const Kind kind = kind_at(function, i);
+    if (function.general == nullptr || functions::takes_one_value(kind)) realise(site, argument);
+    if (functions::takes_one_value(kind)) {
+      argument = site.walker.state().context().values(argument, site.scope.as_array);
+    }
+    is_mapped |= extent_to_map(function, kind, argument).has_value();
+  }
+  return is_mapped;
+}
+
+}  // namespace
 
 [[gnu::noinline]] Operand call_for_each_element(const Site& site, const Function& function,
                                                 std::span<Operand> arguments,
@@ -125,7 +180,9 @@ Operand element_at(const Operand& operand, int row, int column) {
   const auto call_at = [&](int row, int column) {
     elements.assign(arguments.begin(), arguments.end());
     for (const std::size_t i : mapped) elements[i] = element_at(arguments[i], row, column);
-    return invoke(site, function, elements);
+    Operand result = invoke(site, function, elements);
+    realise(site, result);
+    return result;
   };
   // Only OFFSET and INDIRECT, which are volatile, give arrays of references.
   if (function.is_volatile && extent.size() <= max_rows) {
@@ -138,33 +195,31 @@ Operand element_at(const Operand& operand, int row, int column) {
   const auto value_at = [&](int row, int column) {
     return site.walker.state().context().first_value(call_at(row, column), true);
   };
-  functions::ArrayBuilder results(extent);
+  functions::ArrayBuilder results(extent, site.walker.state().context().allowance().budget);
   results.set_all(value_at);
   const bool has_rest = extent.used_size() < extent.size();
   return std::move(results).finish(has_rest ? value_at(extent.rows - 1, extent.columns - 1)
                                             : Value{});
 }
 
-// Reads the references that are wanted as values. True if the call must then be repeated.
-[[gnu::noinline]] bool prepare(const Site& site, const Function& function,
-                               std::span<Operand> arguments) {
-  bool is_mapped = false;
-  for (int i = 0; i < std::ssize(arguments); ++i) {
-    Operand& argument = arguments[i];
-    if (argument.is_value()) continue;
-    const Kind kind = kind_at(function, i);
-    if (functions::takes_one_value(kind)) {
-      argument = site.walker.state().context().values(argument, site.scope.as_array);
-    }
-    is_mapped |= extent_to_map(function, kind, argument).has_value();
-  }
-  return is_mapped;
+std::pair<const Operand*, std::span<const Operand>> split_criteria(
+    const functions::Conditional& method, std::span<const Operand> arguments) {
+  using ValuesAt = functions::Conditional::ValuesAt;
+  if (method.values == ValuesAt::first) return {arguments.data(), arguments.subspan(1)};
+  if (method.values == ValuesAt::nowhere) return {arguments.data(), arguments};
+  const bool is_given = arguments.size() == 3 && !arguments[2].is_empty();
+  return {&arguments[is_given ? 2 : 0], arguments.first(2)};
 }
-
-}  // namespace
 
 Operand invoke(const Site& site, const Function& function, std::span<Operand> arguments,
                std::span<const NodeId> nodes) {
+  return site.walker.state().remembers() && std::ranges::any_of(arguments, is_long)
+             ? invoke_on_long(site, function, arguments, nodes)
+             : invoke_plainly(site, function, arguments, nodes);
+}
+
+Operand invoke_plainly(const Site& site, const Function& function, std::span<Operand> arguments,
+                       std::span<const NodeId> nodes) {
   if (!std::ranges::all_of(arguments, &Operand::is_value) && prepare(site, function, arguments)) {
     return call_for_each_element(site, function, arguments, nodes);
   }

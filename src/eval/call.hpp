@@ -20,9 +20,25 @@ inline Kind kind_at(const Function& function, int argument) {
              : functions::parameter_at(function, argument).kind;
 }
 
+// Whether it is IF or one of its kin, which choose element by element if they look at an array.
+inline bool chooses(const Function& function) {
+  return function.general != nullptr && function.on_device &&
+         function.parameters[0].kind == Kind::any;
+}
+
 // Uses `arguments` up. If there are `nodes`, one for each argument, those of kind `any` are not
-// calculated yet.
+// calculated yet. Arguments and result may be series.
 Operand invoke(const Site& site, const Function& function, std::span<Operand> arguments,
                std::span<const NodeId> nodes = {});
+// The same, with no help from memory.
+Operand invoke_plainly(const Site& site, const Function& function, std::span<Operand> arguments,
+                       std::span<const NodeId> nodes = {});
+// Invokes it for each element of the arrays that stand where it wants one value.
+Operand call_for_each_element(const Site& site, const Function& function,
+                              std::span<Operand> arguments, std::span<const NodeId> nodes);
+
+// The argument that holds the values of SUMIFS or its kin, and its ranges and criteria in pairs.
+std::pair<const Operand*, std::span<const Operand>> split_criteria(
+    const functions::Conditional& method, std::span<const Operand> arguments);
 
 }  // namespace filldown::eval

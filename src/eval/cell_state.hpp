@@ -4,6 +4,7 @@
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
 
+#include "eval/memory.hpp"
 #include "functions/context.hpp"
 #include "syntax/ast.hpp"
 
@@ -18,18 +19,32 @@ using syntax::NodeId;
 template <class T, std::size_t InPlace>
 using SmallVector = boost::container::small_vector<T, InPlace>;
 
+inline kernel::Value for_body(Value x) { return {x.number, static_cast<kernel::Code>(x.tag)}; }
+
 class PartialReads;
 
 // A cell that passes a limit is #NUM!. A chain such as `a+b+c` takes one level of nesting for
 // dozens of terms.
 class CellState {
  public:
-  explicit CellState(const functions::Context& context, PartialReads* reads = nullptr)
-      : context_(context), partial_reads_(reads) {}
+  CellState(const functions::Context& context, PartialReads* reads, Memories::Lease& lease)
+      : context_(context), partial_reads_(reads), lease_(lease) {}
 
   const functions::Context& context() const { return context_; }
   // Null unless every cell is read on demand.
   PartialReads* partial_reads() const { return partial_reads_; }
+
+  // Whether there is a `memory`. If not, every call is made plainly.
+  bool remembers() const { return static_cast<bool>(lease_); }
+  Memory& memory() {
+    if (number_ == 0) number_ = (*lease_).start_cell(context_);
+    return *lease_;
+  }
+  // Differs between cells, and between calls of a lambda. Never 0.
+  std::uint64_t occasion() {
+    memory();
+    return (number_ << 32U) + static_cast<std::uint64_t>(lambda_calls_);
+  }
 
   // The operand for `Kind::stream`: a new one for each call from a site.
   Value next_stream(NodeId site);
@@ -65,6 +80,8 @@ class CellState {
 
   functions::Context context_;
   PartialReads* partial_reads_;
+  Memories::Lease& lease_;
+  std::uint64_t number_ = 0;
   SmallVector<Draws, 8> draws_;
   std::int64_t lambda_calls_ = 0;
   int nesting_ = 0;

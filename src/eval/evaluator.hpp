@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/columns.hpp"
+#include "eval/memory.hpp"
 #include "filldown/engine.hpp"
 #include "syntax/ast.hpp"
 #include "text/text_space.hpp"
@@ -13,15 +14,29 @@ namespace filldown::eval {
 
 class PartialReads;
 
-// For one thread. Text that it returns may be scratch of `texts`, which it never clears. It keeps
-// no cell values between calls, so the cells may change in between. A formula of scalar operators
-// and functions allocates nothing.
+// What is wanted of an array that would fill an area.
+enum class Want : std::uint8_t { all, first_value, size_as_blocked };
+using Wanted = std::function<Want(const Area&)>;
+
+// Takes the values from an array result.
+void release(ArrayResult& array, Budget& budget);
+// For when the budget ran out at a cell.
+OverBudget refusal_at(Cell cell, const Recalculation& recalculation);
+
+// For one thread. Text that it returns may be scratch of `texts`, which it never clears. Without
+// memories it keeps no cell values between calls, so the cells may change in between. A formula of
+// scalar operators and functions allocates nothing.
 class Evaluator {
  public:
-  // Borrows all five.
+  // Borrows all six.
   Evaluator(const syntax::Ast& ast, const Cells& cells, TextScope& texts, BufferPool& pool,
-            const Recalculation& recalculation)
-      : ast_(&ast), cells_(&cells), texts_(&texts), pool_(&pool), recalculation_(&recalculation) {}
+            const Recalculation& recalculation, Memories* memories = nullptr)
+      : ast_(&ast),
+        cells_(&cells),
+        texts_(&texts),
+        pool_(&pool),
+        recalculation_(&recalculation),
+        lease_(memories) {}
 
   // From now on, asks `Cells::is_calculated` before every read, and not only before those that
   // `Ast::precedents` could not foretell. Borrows `reads`.
@@ -36,8 +51,9 @@ class Evaluator {
   std::optional<HeldRange> range(syntax::NodeId node, Cell own, bool as_array);
 
   // The cell's result: never blank, and never -0. An array formula's result of more than one value
-  // also goes to `array`, all but its index.
-  Value result(Cell own, ArrayResult& array);
+  // also goes to `array`, all but its index, and counts against the budget until `release`.
+  // `wanted` is asked first, before the values are calculated.
+  Value result(Cell own, ArrayResult& array, const Wanted& wanted = nullptr);
 
   // Cells that a formula reached but `Cells::is_calculated` denied. Once it is set, values are
   // void.
@@ -56,6 +72,7 @@ class Evaluator {
   TextScope* texts_;
   BufferPool* pool_;
   const Recalculation* recalculation_;
+  Memories::Lease lease_;
   std::optional<Area> needed_;
   bool intersected_ = false;
   PartialReads* partial_reads_ = nullptr;

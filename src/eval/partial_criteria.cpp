@@ -45,8 +45,6 @@ using Selection = PartialReads::Memory::Selection;
 // A leaf of the tree.
 constexpr int places_of_a_leaf = 8;
 
-kernel::Value for_body(Value value) { return {value.number, static_cast<kernel::Code>(value.tag)}; }
-
 struct Criterion {
   CellLine line;
   int relation;
@@ -76,17 +74,11 @@ class Aggregate {
       }
       return CellLine{areas->first()};
     };
-    std::optional<CellLine> values = line_of(arguments[0]);
+    const auto [given, pairs] = split_criteria(*function.method_as<Conditional>(), arguments);
+    const std::optional<CellLine> values = line_of(arguments[0]) ? line_of(*given) : std::nullopt;
     if (!values || values->length() <= most_scanned_cells) return false;
-    const Conditional::ValuesAt where = function.method_as<Conditional>()->values;
-    if (where == Conditional::ValuesAt::first) arguments = arguments.subspan(1);
-    if (where == Conditional::ValuesAt::last && arguments.size() == 3 && !arguments[2].is_empty()) {
-      const std::optional<CellLine> given = line_of(arguments[2]);
-      if (!given) return false;
-      values = given;
-    }
     values_ = *values;
-    for (; arguments.size() >= 2; arguments = arguments.subspan(2)) {
+    for (arguments = pairs; !arguments.empty(); arguments = arguments.subspan(2)) {
       const functions::Areas* areas = arguments[0].areas();
       if (areas == nullptr || !areas->is_single() || !arguments[1].is_value() ||
           areas->first().rows != values_.area.rows ||
@@ -134,7 +126,7 @@ class Aggregate {
     for (Criterion& each : criteria_) {
       add_area(each.line.area);
       const Value operand = each.operand;
-      each.is_bound = each.is_calculated && operand.tag == Tag::number &&
+      each.is_bound = !ranges_move && each.is_calculated && operand.tag == Tag::number &&
                       each.relation >= kernel::LESS_THAN && each.relation <= kernel::AT_LEAST &&
                       (bounded_ == nullptr || bounded_->line.area == each.line.area);
       if (each.is_bound) bounded_ = &each;

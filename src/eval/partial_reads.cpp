@@ -145,7 +145,8 @@ void put_calculated_first(const Cells& cells, std::span<Operand> pairs) {
   }
 }
 
-// Whether a call has a range that grows or slides along its length.
+}  // namespace
+
 bool has_moving_range(const syntax::Ast& ast, NodeId call) {
   const auto moves = [](Coordinate a, Coordinate b) {
     return a != b && (a.relative || b.relative);
@@ -156,8 +157,6 @@ bool has_moving_range(const syntax::Ast& ast, NodeId call) {
     return moves(cells.top, cells.bottom) || moves(cells.left, cells.right);
   });
 }
-
-}  // namespace
 
 std::optional<Operand> call_reading_partly(const Site& site, const Function& function,
                                            std::span<Operand> arguments) {

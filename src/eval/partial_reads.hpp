@@ -38,6 +38,9 @@ class PartialReads {
 
 struct Site;
 
+// Whether a call has a range that grows or slides along its length.
+bool has_moving_range(const syntax::Ast& ast, NodeId call);
+
 // Empty if the call reads its ranges whole.
 std::optional<Operand> call_reading_partly(const Site& site, const Function& function,
                                            std::span<Operand> arguments);

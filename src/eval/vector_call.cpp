@@ -86,7 +86,7 @@ Operand Body::run(const functions::Context& context, std::span<const Input> inpu
   if (broadcast.is_empty()) return run_once(context.env(), inputs);
   const Extent extent = broadcast.extent();
   if (extent.used_size() > context.limits.array_cells) return Error::num;
-  return run_mapped(context.env(), inputs, extent);
+  return run_mapped(context, inputs, extent);
 }
 
 Value Body::run_once(kernel::Env env, std::span<const Input> inputs) const {
@@ -122,8 +122,9 @@ void Body::run_block(Block block) const {
   functions::call_block(*function_, block);
 }
 
-Operand Body::run_mapped(kernel::Env env, std::span<const Input> inputs,
+Operand Body::run_mapped(const functions::Context& context, std::span<const Input> inputs,
                          const Extent& extent) const {
+  const kernel::Env env = context.env();
   const std::int64_t size = extent.used_size();
   const auto step = static_cast<std::size_t>(std::clamp<std::int64_t>(size, 1, block_rows));
   std::vector<double> numbers(inputs.size() * step);
@@ -136,7 +137,7 @@ Operand Body::run_mapped(kernel::Env env, std::span<const Input> inputs,
                                                 : Lane{&numbers[i * step], &tags[i * step]});
   }
 
-  functions::ArrayBuilder result(extent);
+  functions::ArrayBuilder result(extent, context.allowance().budget);
   for (std::int64_t first = 0; first < size; first += block_rows) {
     const int rows = static_cast<int>(std::min<std::int64_t>(size - first, block_rows));
     for (std::size_t i = 0; i < inputs.size(); ++i) {

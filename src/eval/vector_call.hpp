@@ -27,7 +27,7 @@ class Body {
 
  private:
   Value run_once(kernel::Env env, std::span<const Input> inputs) const;
-  Operand run_mapped(kernel::Env env, std::span<const Input> inputs,
+  Operand run_mapped(const functions::Context& context, std::span<const Input> inputs,
                      const functions::Extent& extent) const;
   void run_block(functions::Block block) const;
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "eval/body_call.hpp"
-#include "eval/call.hpp"
+#include "eval/series.hpp"
 
 namespace filldown::eval {
 namespace {
@@ -46,8 +46,14 @@ int height_over(const Frame* outer, std::span<const Operand> arguments) {
 
 }  // namespace
 
-// The cases are kept out of line, so that each level of recursion pays for its own locals only.
 Operand Walker::evaluate(NodeId id, Scope scope) {
+  Operand operand = defer(id, scope);
+  realise({*this, id, scope}, operand);
+  return operand;
+}
+
+// The cases are kept out of line, so that each level of recursion pays for its own locals only.
+Operand Walker::defer(NodeId id, Scope scope) {
   const Node& node = ast_[id];
   if (node.kind < NodeKind::call) return leaf(node);
   const CellState::Level level(state_);
@@ -74,7 +80,7 @@ Operand Walker::evaluate(NodeId id, Scope scope) {
       const std::span<const NodeId> elements = ast_.children(node);
       const int width = node.index;
       return functions::make_array(
-          ast_.limits, node.child_count / width, width,
+          state_.context().allowance(), node.child_count / width, width,
           [&](int row, int column) { return leaf(ast_[elements[row * width + column]]).value(); });
     }
     default: return {};
@@ -123,7 +129,7 @@ Operand Walker::reference(const Reference& reference) const {
   for (const Frame::Known& entry : known) {
     if (entry.definition == definition && entry.as_array == as_array) return entry.operand;
   }
-  Operand operand = evaluate(definition, {owner, as_array});
+  Operand operand = defer(definition, {owner, as_array});
   // A lambda holds its frame, which must not hold the lambda in turn.
   if (owner == nullptr || operand.lambda() == nullptr) {
     known.push_back({definition, as_array, operand});
@@ -142,7 +148,7 @@ Operand Walker::reference(const Reference& reference) const {
   SmallVector<Operand, 3> operands;
   // Lambdas are younger than implicit intersection, so arguments and bodies are array formulas.
   for (const NodeId child : ast_.children(node)) {
-    operands.push_back(evaluate(child, {scope.frame, true}));
+    operands.push_back(defer(child, {scope.frame, true}));
   }
   return operands.front().apply(std::span(operands.data() + 1, operands.size() - 1));
 }
@@ -181,7 +187,7 @@ Operand Walker::call(NodeId id, Scope scope, Operand* first) {
   for (std::size_t i = 0; i < children.size(); ++i) {
     const bool is_given = i == 0 && first != nullptr;
     if (!is_given && read_simple(ast_[children[i]], values[i])) continue;
-    Operand operand = is_given ? std::move(*first) : evaluate(children[i], scope);
+    Operand operand = is_given ? std::move(*first) : defer(children[i], scope);
     if (operand.is_empty() || !operand.is_value()) {
       return resume_call(id, scope, std::span(values).first(i), operand);
     }
@@ -212,8 +218,7 @@ Operand Walker::call(NodeId id, Scope scope, Operand* first) {
     } else if (Value x; functions::takes_one_value(kind) && read_simple(ast_[children[i]], x)) {
       operands.emplace_back(x);
     } else {
-      operands.push_back(
-          evaluate(children[i], {scope.frame, scope.as_array || kind == Kind::array}));
+      operands.push_back(defer(children[i], {scope.frame, scope.as_array || kind == Kind::array}));
     }
   }
   return invoke({*this, id, scope}, function, {operands.data(), operands.size()}, children);
@@ -234,7 +239,7 @@ bool Walker::leads_to_call(NodeId id) const {
   for (; count < stretch.size() && leads_to_call(id); id = ast_.children(ast_[id])[0]) {
     stretch[count++] = id;
   }
-  Operand result = evaluate(id, scope);
+  Operand result = defer(id, scope);
   while (count > 0) result = call(stretch[--count], scope, &result);
   return result;
 }

@@ -49,6 +49,8 @@ class Walker {
 
   // A reference stays a reference. A lambda in the result must not outlive the walker.
   Operand evaluate(NodeId id, Scope scope);
+  // The same, but a long array may be a series.
+  Operand defer(NodeId id, Scope scope);
 
   Operand call_lambda(NodeId lambda, std::shared_ptr<Frame> outer,
                       std::span<const Operand> arguments);

@@ -10,7 +10,7 @@ namespace filldown::functions {
 namespace {
 
 Array array_of(Value single) {
-  ArrayBuilder builder(Extent{});
+  ArrayBuilder builder(Extent{}, nullptr);
   builder.set(0, 0, single);
   return std::move(builder).finish();
 }
@@ -38,10 +38,10 @@ Array Array::part(int row, int column, int height, int width) const {
   return {kernel::subrange(range_, row, column, height, width), owner_, rest_};
 }
 
-std::optional<Array> Array::filled(const Limits& limits) const {
+std::optional<Array> Array::filled(Allowance allowance) const {
   if (rest_.tag == Tag::blank || extent().used_size() == size()) return with_rest({});
-  if (size() > limits.array_cells) return {};
-  ArrayBuilder builder({rows(), columns()});
+  if (size() > allowance.cells) return {};
+  ArrayBuilder builder({rows(), columns()}, allowance.budget);
   std::fill_n(builder.numbers(), size(), rest_.number);
   std::fill_n(builder.tags(), size(), rest_.tag);
   for (int column = 0; column < used_columns(); ++column) {
@@ -50,14 +50,28 @@ std::optional<Array> Array::filled(const Limits& limits) const {
   return std::move(builder).finish();
 }
 
-ArrayBuilder::ArrayBuilder(Extent extent) : extent_(extent) {
+ArrayBuilder::ArrayBuilder(Extent extent, Budget* budget) : extent_(extent) {
   // One block holds the columns, then the numbers, then the tags.
+  struct Block {
+    Block(std::size_t size, Budget* budget) : charge(budget) {
+      charge.add(size);
+      bytes = std::make_unique_for_overwrite<std::byte[]>(size);
+    }
+
+    Charge charge;
+    std::unique_ptr<std::byte[]> bytes;
+  };
   const std::size_t column_bytes = extent.used_columns * sizeof(kernel::Column);
   const std::size_t number_bytes = extent.used_size() * sizeof(double);
-  memory_.reset(new std::byte[column_bytes + number_bytes + extent.used_size() * sizeof(Tag)]);
-  columns_ = reinterpret_cast<kernel::Column*>(memory_.get());
-  numbers_ = reinterpret_cast<double*>(memory_.get() + column_bytes);
-  tags_ = reinterpret_cast<Tag*>(memory_.get() + column_bytes + number_bytes);
+  const std::size_t size = column_bytes + number_bytes + extent.used_size() * sizeof(Tag);
+  // Small arrays come and go, and threads would contend for the count.
+  constexpr std::size_t least_counted = 4096;
+  auto block = std::make_shared<const Block>(size, size < least_counted ? nullptr : budget);
+  std::byte* const bytes = block->bytes.get();
+  memory_ = std::move(block);
+  columns_ = reinterpret_cast<kernel::Column*>(bytes);
+  numbers_ = reinterpret_cast<double*>(bytes + column_bytes);
+  tags_ = reinterpret_cast<Tag*>(bytes + column_bytes + number_bytes);
 }
 
 Array ArrayBuilder::finish(Value rest) && {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
+#include "base/budget.hpp"
 #include "base/columns.hpp"
-#include "filldown/limits.hpp"
 
 namespace filldown::functions {
 
@@ -19,6 +19,13 @@ struct Extent {
 
   std::int64_t size() const { return std::int64_t{rows} * columns; }
   std::int64_t used_size() const { return std::int64_t{used_rows} * used_columns; }
+};
+
+// What a new array may take.
+struct Allowance {
+  std::int64_t cells;
+  // It must outlive the array. Null counts nothing.
+  Budget* budget = nullptr;
 };
 
 // Immutable, never empty, and cheap to copy. All cells past the used rows and columns hold one
@@ -68,7 +75,7 @@ class Array {
   Array part(int row, int column, int height, int width) const;
   Array with_rest(Value rest) const { return {range_, owner_, rest}; }
   // The same values with a blank `rest`; nothing if they are too many to store.
-  std::optional<Array> filled(const Limits& limits) const;
+  std::optional<Array> filled(Allowance allowance) const;
   // For the bodies in kernels/, which take `rest` to be blank. Valid while a copy of this lives.
   const kernel::Range& range() const { return range_; }
 
@@ -82,7 +89,7 @@ class Array {
 class ArrayBuilder {
  public:
   // The used size must not pass `Limits::array_cells`.
-  explicit ArrayBuilder(Extent extent);
+  ArrayBuilder(Extent extent, Budget* budget);
 
   void set(int row, int column, Value value) {
     const std::int64_t index = std::int64_t{column} * extent_.used_rows + row;
@@ -106,7 +113,7 @@ class ArrayBuilder {
 
  private:
   Extent extent_;
-  std::shared_ptr<std::byte[]> memory_;
+  std::shared_ptr<const void> memory_;
   kernel::Column* columns_;
   double* numbers_;
   Tag* tags_;

@@ -52,7 +52,7 @@ Operand Context::values(const Operand& operand, bool as_array) const {
   }
   if (const ReferenceArray* references = operand.references()) {
     const Extent& extent = references->extent;
-    return make_array(limits, extent.rows, extent.columns, [&](int row, int column) {
+    return make_array(allowance(), extent.rows, extent.columns, [&](int row, int column) {
       return first_value(references->items[row * extent.columns + column], true);
     });
   }

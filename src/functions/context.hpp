@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "filldown/limits.hpp"
 #include "functions/calling.hpp"
 #include "functions/operand.hpp"
 #include "text/text_space.hpp"
@@ -32,6 +33,7 @@ struct Context {
 
   const Dialect& dialect() const { return texts.dialect(); }
   kernel::Env env() const { return texts.env(); }
+  Allowance allowance() const { return {limits.array_cells, &texts.space().budget()}; }
 
   // Whether the cells are calculated. If not, the formula's result is void, and may be anything.
   bool may_read(const Area& area, bool is_foreseen = false) const;

@@ -164,6 +164,17 @@ enum class Operation : std::uint8_t {
   at_least,
 };
 
+// Which cells of its arrays make no difference to a function, once it has met their like. Neither
+// do the places of the others, but their order may. Errors after the first never do.
+enum class Reduction : std::uint8_t {
+  none,
+  numbers,   // All that is no number.
+  sum,       // Those, and zeros.
+  distinct,  // Any value that it has met twice.
+  texts,     // Blanks and empty texts, unless a logical argument is FALSE.
+  filter,    // The rows where its second argument is false.
+};
+
 // A range whose ends may move down one row with each row of a block.
 struct Window {
   kernel::Range whole;  // Covers the ranges of all rows.
@@ -238,8 +249,7 @@ struct Function {
   bool catches_errors = false;
   // Whether the body may call `text_matches_regex`.
   bool matches_patterns = false;
-  // Cells that hold 0 or FALSE may as well be blank.
-  bool ignores_zeros = false;
+  Reduction reduction = Reduction::none;
   Operation operation = Operation::other;
   Method method = {};
 
@@ -317,8 +327,8 @@ struct Function {
   constexpr Function testing_for(TagSet tags) const {
     return with([&](Function& f) { f.tested_tags = tags; });
   }
-  constexpr Function ignoring_zeros() const {
-    return with([](Function& f) { f.ignores_zeros = true; });
+  constexpr Function reducing(Reduction how) const {
+    return with([&](Function& f) { f.reduction = how; });
   }
   constexpr Function does(Operation what) const {
     return with([&](Function& f) { f.operation = what; });

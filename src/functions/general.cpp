@@ -6,6 +6,13 @@
 
 namespace filldown::functions {
 
+bool Sieve::drops(const Resolver& resolver, Cell cell) const {
+  const Resolver::RowState state = resolver.row_state(cell.sheet, cell.row);
+  return (state == Resolver::RowState::filtered && filtered_rows) ||
+         (state == Resolver::RowState::hidden && hidden_rows) ||
+         (subtotals && resolver.is_subtotal(cell));
+}
+
 const Operand Arguments::absent_;
 
 Value Arguments::value(int index) {
@@ -73,7 +80,8 @@ Array Arguments::array_of(const Operand& operand) {
   if (is_union || operand.lambda() != nullptr) fail(Error::value);
   const Operand values = context_.values(operand, true);
   if (values.is_value()) return Array(values.value());
-  if (std::optional<Array> filled = values.array()->filled(limits())) return *std::move(filled);
+  if (std::optional<Array> filled = values.array()->filled(context_.allowance()))
+    return *std::move(filled);
   fail(Error::num);
   return Array(Value{});
 }

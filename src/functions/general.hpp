@@ -29,6 +29,23 @@
 
 namespace filldown::functions {
 
+// What SUBTOTAL and AGGREGATE pass over.
+struct Sieve {
+  bool filtered_rows;
+  bool hidden_rows;
+  bool subtotals;
+  bool errors;
+  // Each value that is left becomes 1.
+  bool counts = false;
+
+  bool drops(const Resolver& resolver, Cell cell) const;
+  // Blank if it is dropped.
+  Value left_of(Value x) const {
+    if (x.tag == Tag::blank || (errors && x.tag == Tag::error)) return {};
+    return counts ? Value::of_number(1) : x;
+  }
+};
+
 // An accessor that cannot give what it is asked for records an error, and returns something
 // harmless. The first such error replaces the body's result, so bodies need no checks for them.
 class Arguments {
@@ -40,6 +57,8 @@ class Arguments {
 
   // As it is. Call a lambda with `operand(i).apply({x, y})`.
   const Operand& operand(int index) { return index < size_ ? given(index) : absent_; }
+  // The same, but a long array may be `Deferred`. It can be measured, returned or given to `call`.
+  virtual const Operand& unread(int index) = 0;
 
   // One value, which may be an error.
   Value value(int index);
@@ -75,8 +94,13 @@ class Arguments {
 
   template <class Element>
   Operand make_array(std::int64_t rows, std::int64_t columns, Element element) const {
-    return functions::make_array(limits(), rows, columns, element);
+    return functions::make_array(context_.allowance(), rows, columns, element);
   }
+  // Numbers that rise by `step`, row by row. It may be deferred.
+  virtual Operand progression(int rows, int columns, double start, double step) = 0;
+  // An argument with blanks for the cells that a sieve drops, to give to `call`. Empty unless it
+  // can be deferred.
+  virtual std::optional<Operand> sifted(int index, const Sieve& sieve) = 0;
 
   const Limits& limits() const { return context_.limits; }
   const Context& context() const { return context_; }

@@ -48,6 +48,12 @@ struct ReferenceArray {
   std::vector<Operand> items;
 };
 
+// A long array that is calculated only where it is read: see eval/series.hpp. A body meets one only
+// through `Arguments::unread`.
+struct Deferred {
+  Extent extent;
+};
+
 class Callable {
  public:
   virtual ~Callable() = default;
@@ -73,6 +79,7 @@ class Operand {
   Operand(const Area& area) : state_(Areas(area)) {}
   Operand(Areas areas) : state_(std::move(areas)) {}
   Operand(std::shared_ptr<const ReferenceArray> references) : state_(std::move(references)) {}
+  Operand(std::shared_ptr<const Deferred> array) : state_(std::move(array)) {}
   Operand(std::shared_ptr<const Callable> lambda) : state_(std::move(lambda)) {}
 
   bool is_empty() const { return state_.index() == 0; }
@@ -90,6 +97,7 @@ class Operand {
   const Areas* areas() const { return std::get_if<Areas>(&state_); }
   Areas* areas() { return std::get_if<Areas>(&state_); }
   const ReferenceArray* references() const { return shared<ReferenceArray>(); }
+  const Deferred* deferred() const { return shared<Deferred>(); }
   const Callable* lambda() const { return shared<Callable>(); }
 
   // Calls a lambda. An error gives itself, and anything else #VALUE!.
@@ -113,17 +121,17 @@ class Operand {
   }
 
   std::variant<std::monostate, Value, Array, Areas, std::shared_ptr<const ReferenceArray>,
-               std::shared_ptr<const Callable>>
+               std::shared_ptr<const Deferred>, std::shared_ptr<const Callable>>
       state_;
 };
 
 // The array of `element(row, column)`, which gives a Value or a number and is called row by row.
 // #CALC! if it would be empty, and #NUM! if too large.
 template <class Element>
-Operand make_array(const Limits& limits, std::int64_t rows, std::int64_t columns, Element element) {
+Operand make_array(Allowance allowance, std::int64_t rows, std::int64_t columns, Element element) {
   if (rows < 1 || columns < 1) return Error::calc;
-  if (rows > limits.array_cells / columns) return Error::num;
-  ArrayBuilder builder({static_cast<int>(rows), static_cast<int>(columns)});
+  if (rows > allowance.cells / columns) return Error::num;
+  ArrayBuilder builder({static_cast<int>(rows), static_cast<int>(columns)}, allowance.budget);
   builder.set_all([&](int row, int column) { return Operand(element(row, column)).value(); });
   return std::move(builder).finish();
 }
@@ -131,7 +139,7 @@ Operand make_array(const Limits& limits, std::int64_t rows, std::int64_t columns
 // Maps `Value element(std::span<const Value>)` over operands that are values or arrays. Cells past
 // the used part of all arrays share one call, so `element` must depend on nothing else.
 template <class Element>
-Operand map_elements(const Limits& limits, std::span<const Operand> operands, Element element) {
+Operand map_elements(Allowance allowance, std::span<const Operand> operands, Element element) {
   Broadcast broadcast;
   std::vector<Value> values;
   values.reserve(operands.size());
@@ -141,10 +149,10 @@ Operand map_elements(const Limits& limits, std::span<const Operand> operands, El
   }
   if (broadcast.is_empty()) return element(std::span<const Value>(values));
   const Extent extent = broadcast.extent();
-  if (extent.used_size() > limits.array_cells) return Error::num;
+  if (extent.used_size() > allowance.cells) return Error::num;
   const Value rest =
       extent.used_size() < extent.size() ? element(std::span<const Value>(values)) : Value{};
-  ArrayBuilder builder(extent);
+  ArrayBuilder builder(extent, allowance.budget);
   builder.set_all([&](int row, int column) {
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (const Array* array = operands[i].array()) values[i] = array->stretched(row, column);

@@ -24,6 +24,8 @@ bool is_scratch(double number, Tag tag) {
 // Folds each text once, so that a loop over a range needs no memory for each visit.
 class Spellings {
  public:
+  explicit Spellings(Budget* budget = nullptr) : letters_(budget) {}
+
   kernel::Spelling of(std::uint64_t id, std::string_view text) {
     if (const auto known = by_id_.find(id); known != by_id_.end()) return known->second;
     std::uint32_t* letters = letters_.allocate(text.size());
@@ -49,6 +51,8 @@ class Spellings {
 }  // namespace
 
 struct TextScope::Scratch {
+  explicit Scratch(Budget& budget) : scratch_spellings(&budget) {}
+
   std::span<const std::uint32_t> host_classes;
   std::vector<std::string_view> to_keep;
   Spellings scratch_spellings;
@@ -74,18 +78,26 @@ TextScope::TextScope(TextSpace& space, const Dialect& dialect)
     : space_(&space),
       dialect_(dialect),
       dialect_bits_(dialect_bits(dialect)),
-      year_(space.year()) {}
+      year_(space.year()),
+      bytes_(&space.budget()),
+      for_texts_(&space.budget()) {}
 
 TextScope::~TextScope() = default;
 
 TextScope::Scratch& TextScope::scratch() {
   if (!scratch_) [[unlikely]] {
-    scratch_ = std::make_unique<Scratch>();
+    scratch_ = std::make_unique<Scratch>(space_->budget());
   }
   return *scratch_;
 }
 
 bool TextScope::is_too_long(std::string_view text) { return utf16_length(text) > max_text_length; }
+
+void TextScope::make_room() {
+  const std::size_t count = std::max<std::size_t>(2 * texts_.size(), 16);
+  for_texts_.set(static_cast<std::int64_t>(count * sizeof(std::string_view)));
+  texts_.reserve(count);
+}
 
 Value TextScope::keep(Value value) {
   return is_scratch(value.number, value.tag) ? space_->keep(view(value.number)) : value;

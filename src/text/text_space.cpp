@@ -29,7 +29,7 @@ std::string_view copy_into(Arena<char>& arena, std::string_view text) {
 // texts.
 class KeptTexts {
  public:
-  explicit KeptTexts(BufferPool pool) : pool_(std::move(pool)) {}
+  KeptTexts(BufferPool pool, Budget& budget) : pool_(std::move(pool)), budget_(budget) {}
 
   std::uint64_t size() const { return size_.load(std::memory_order_acquire); }
 
@@ -50,6 +50,7 @@ class KeptTexts {
   std::uint64_t append(std::span<const std::string_view> texts) {
     std::size_t bytes = 0;
     for (const std::string_view text : texts) bytes += text.size();
+    budget_.take(static_cast<std::int64_t>(bytes + texts.size_bytes()));
     char* const copies = reserve(bytes);
     char* end = copies;
     for (const std::string_view text : texts) end = copy_text(text, end);
@@ -98,6 +99,7 @@ class KeptTexts {
   }
 
   BufferPool pool_;
+  Budget& budget_;
   std::mutex mutex_;
   std::array<std::shared_ptr<Entry[]>, std::bit_width(TextSpace::first_scratch)> segments_;
   std::vector<std::shared_ptr<char[]>> blocks_;
@@ -168,7 +170,7 @@ struct Extended {
 }  // namespace
 
 struct TextSpace::State {
-  explicit State(BufferPool pool) : kept(std::move(pool)) {}
+  State(BufferPool pool, Budget& budget) : kept(std::move(pool), budget) {}
 
   KeptTexts kept;
 
@@ -196,7 +198,7 @@ TextSpace::~TextSpace() { delete state_.load(); }
 TextSpace::State& TextSpace::state() {
   State* current = state_.load(std::memory_order_acquire);
   if (current != nullptr) return *current;
-  auto fresh = std::make_unique<State>(pool_ != nullptr ? *pool_ : BufferPool());
+  auto fresh = std::make_unique<State>(pool_ != nullptr ? *pool_ : BufferPool(), budget_);
   return state_.compare_exchange_strong(current, fresh.get()) ? *fresh.release() : *current;
 }
 

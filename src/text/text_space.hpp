@@ -56,6 +56,8 @@ class TextSpace {
 
   // Of dates that name none. What is remembered of texts as numbers holds for this year alone.
   int year() const { return year_; }
+  // Of the call, for its arrays as well as its texts.
+  Budget& budget() { return budget_; }
   std::uint64_t host_size() const { return host_size_; }
   std::uint64_t size() const;
   // An id that the host never gave out reads as empty text.
@@ -89,6 +91,7 @@ class TextSpace {
   BufferPool* pool_;
   std::uint64_t host_size_;
   int year_;
+  Budget budget_;
   std::atomic<State*> state_ = nullptr;  // Owned; made on first use.
 };
 
@@ -148,6 +151,7 @@ class TextScope {
       return Value::of_error(Error::value);
     }
     const auto id = static_cast<std::int64_t>(TextSpace::first_scratch + texts_.size());
+    if (texts_.size() == texts_.capacity()) make_room();
     texts_.emplace_back(text.data(), text.size());
     return {static_cast<double>(id), Tag::text};
   }
@@ -169,12 +173,14 @@ class TextScope {
 
  private:
   static bool is_too_long(std::string_view text);
+  void make_room();
 
   TextSpace* space_;
   Dialect dialect_;
   int dialect_bits_;
   CurrentYear year_;
   Arena<char> bytes_;
+  Charge for_texts_;
   std::vector<std::string_view> texts_;
   std::string draft_;
   std::unique_ptr<Scratch> scratch_;

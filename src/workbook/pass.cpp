@@ -28,10 +28,12 @@ class Room {
     for (std::size_t used = 0; const Group& group : groups) {
       if (is_in_place(group)) {
         results.push_back(grid.open(own_area(group)));
+        results.back().wants_whole_arrays = false;
         continue;
       }
       const std::size_t count = group.count;
       results.push_back({{numbers_.get() + used, count}, {tags_.get() + used, count}});
+      results.back().wants_whole_arrays = false;
       used += count;
     }
   }
@@ -96,6 +98,10 @@ void run_pass(const Pass& pass, std::span<const Group> groups, Report& report) {
     outcomes = pass.engine.evaluate(groups, pass.cells, room.results, pass.recalculation,
                                     pass.progress ? counted_on : Progress());
     for (Results& results : room.results) intern_texts(contents.texts, results);
+  } catch (const OverBudget& refusal) {
+    restore_loaded_values(contents.grid, groups);
+    throw OverBudget(refusal.cell(), contents.catalog.address(area_of(refusal.cell())),
+                     pass.recalculation.memory_bytes);
   } catch (...) {
     restore_loaded_values(contents.grid, groups);
     throw;

@@ -11,6 +11,18 @@
 
 namespace filldown {
 
+OverBudget::OverBudget(Cell cell, std::string_view address, std::uint64_t memory_bytes)
+    : cell_(cell) {
+  const bool is_round = memory_bytes % (1U << 20U) == 0;
+  message_ = std::make_shared<const std::string>(
+      std::string(address) +
+      " takes the arrays and texts of the recalculation past their budget of " +
+      (is_round ? std::to_string(memory_bytes >> 20U) + " MiB"
+                : std::to_string(memory_bytes) + " bytes"));
+}
+
+const char* OverBudget::what() const noexcept { return message_->c_str(); }
+
 Engine::Engine(const EngineOptions& options) : state_(std::make_unique<State>(options)) {}
 Engine::Engine(Engine&&) noexcept = default;
 Engine& Engine::operator=(Engine&&) noexcept = default;

@@ -8,6 +8,7 @@
 #include "engine/batch/policy.hpp"
 #include "engine/batch/results.hpp"
 #include "engine/batch/sequence.hpp"
+#include "eval/evaluator.hpp"
 
 namespace filldown::engine {
 namespace {
@@ -30,6 +31,15 @@ std::string_view first_fault(const Batch& batch) {
 void refuse(const Batch& batch, std::string_view fault) {
   for (Outcome& outcome : batch.outcomes)
     outcome = {.status = Status::invalid, .message = std::string(fault)};
+}
+
+// An ordinary text in every cell must not use the budget up.
+std::int64_t budget_for(const Batch& batch, const Recalculation& recalculation) {
+  constexpr std::int64_t bytes_for_a_cell = 64;
+  auto bytes =
+      static_cast<std::int64_t>(std::min(recalculation.memory_bytes, std::uint64_t{1} << 56U));
+  for (const Group& group : batch.groups) bytes += bytes_for_a_cell * group.count;
+  return bytes;
 }
 
 // Such a group needs neither an overlay nor a plan, and so no memory.
@@ -84,8 +94,12 @@ void calculate(Engine::State& engine, const Batch& batch, const Cells& cells,
   }
 
   TextSpace texts(cells.texts(), &engine.text_facts, &engine.buffers, recalculation.now);
+  const std::int64_t budget = budget_for(batch, recalculation);
+  texts.budget().set_limit(budget);
+  eval::Memories memories(budget / 4);
+  eval::Memories* const shared = recalculation.backend != Backend::reference ? &memories : nullptr;
   if (is_quick(batch, recalculation, watch)) {
-    Call call = {engine, cells, texts, recalculation, watch};
+    Call call = {engine, cells, texts, recalculation, watch, shared};
     const Ending ending =
         run_by_cell(call, batch.groups[0], {&batch.results[0], &batch.outcomes[0]});
     batch.outcomes[0].status = ending.status;
@@ -97,8 +111,8 @@ void calculate(Engine::State& engine, const Batch& batch, const Cells& cells,
         watch.rehearsal == nullptr) {
       build_together(engine, batch, cells, watch);
     }
-    Overlay overlay(cells, batch, graph);
-    Call call = {engine, overlay, texts, recalculation, watch};
+    Overlay overlay(cells, batch, graph, texts.budget(), memories);
+    Call call = {engine, overlay, texts, recalculation, watch, shared};
     run_in_sequence(call, overlay, batch, graph);
   }
   for (int i = 0; i < batch.size(); ++i) {
@@ -170,6 +184,9 @@ void run_batch(Engine::State& engine, const Batch& batch, const Cells& cells,
   };
   try {
     calculate(engine, batch, cells, recalculation, watch);
+  } catch (const Budget::Exceeded&) {
+    void_results(true);
+    throw eval::refusal_at(batch.groups.front().first, recalculation);
   } catch (...) {
     void_results(true);
     throw;

@@ -103,7 +103,7 @@ bool Bindings::evaluate_generally(NodeId id) {
   const auto* computed = graph_[id].as<op::ComputedRange>();
   const Group& group = groups_[general != nullptr ? general->member : computed->member];
   eval::Evaluator evaluator(compiled(group).ast, call_.cells, texts_, call_.engine.buffers,
-                            call_.recalculation);
+                            call_.recalculation, call_.memories);
   bool usable = true;
   if (general != nullptr) {
     bound_[id].value = texts_.keep(evaluator.value(general->node, group.first));

@@ -21,16 +21,35 @@ struct CellResult {
   ArrayResult array;
 
   // False if the evaluator needs cells.
-  bool calculate(eval::Evaluator& evaluator, TextScope& texts, Cell cell) {
-    value = texts.keep(evaluator.result(cell, array));
+  bool calculate(eval::Evaluator& evaluator, TextScope& texts, Cell cell,
+                 const eval::Wanted& wanted) {
+    value = texts.keep(evaluator.result(cell, array, wanted));
     for (Value& element : array.values) element = texts.keep(element);
     texts.clear();
     return !evaluator.needed();
   }
 };
 
-eval::Evaluator evaluator_for(Call& call, const Group& group, TextScope& texts) {
-  return {compiled(group).ast, call.cells, texts, call.engine.buffers, call.recalculation};
+// What a cell wants of its array.
+struct Filling {
+  const Group& group;
+  const Results& results;
+  const Overlay* overlay;
+  Place place;
+
+  eval::Want operator()(const Area& area) const {
+    if (group.fill.spills) {
+      const bool is_blocked = overlay != nullptr && !overlay->may_spill(place, area);
+      return is_blocked ? eval::Want::size_as_blocked : eval::Want::all;
+    }
+    const bool is_lone = !results.wants_whole_arrays && filled_area(group) == own_area(group);
+    return is_lone ? eval::Want::first_value : eval::Want::all;
+  }
+};
+
+eval::Evaluator evaluator_for(Call& call, const Group& group, TextScope& texts, bool remembers) {
+  return {compiled(group).ast, call.cells,         texts,
+          call.engine.buffers, call.recalculation, remembers ? call.memories : nullptr};
 }
 
 class Walker final : public CellCalculator {
@@ -44,12 +63,12 @@ class Walker final : public CellCalculator {
     if (!walk_.is_iterating() && run_as_span(place)) return true;
 
     TextScope texts(call_.texts, compiled(group).ast.dialect);
-    eval::Evaluator evaluator = evaluator_for(call_, group, texts);
+    eval::Evaluator evaluator = evaluator_for(call_, group, texts, !walk_.is_iterating());
     reads_.start(!walk_.is_iterating());
     evaluator.read_on_demand(reads_);
-    if (latest_.calculate(evaluator, texts, advanced(group.first, group.direction, place.index))) {
-      return true;
-    }
+    const Cell cell = advanced(group.first, group.direction, place.index);
+    const Filling filling = {group, batch_.results[place.group], &overlay_, place};
+    if (latest_.calculate(evaluator, texts, cell, std::cref(filling))) return true;
     needs.insert(needs.end(), reads_.also_needed.rbegin(), reads_.also_needed.rend());
     needs.push_back(*evaluator.needed());
     return true;
@@ -68,14 +87,16 @@ class Walker final : public CellCalculator {
     if (latest_.array.rows > 0 || arrays_.contains(key)) {
       const auto close = [&](Value a, Value b) { return are_close(a, b); };
       is_close = is_close && std::ranges::equal(arrays_[key].values, latest_.array.values, close);
-      arrays_[key] = std::move(latest_.array);
+      std::swap(arrays_[key], latest_.array);
+      clear_array();
     }
     return is_close;
   }
 
   void clear_error(Place place) override {
     if (batch_.results[place.group].tags[place.index] != Tag::error) return;
-    latest_ = {};
+    latest_.value = {};
+    clear_array();
     store(place);
   }
 
@@ -86,6 +107,11 @@ class Walker final : public CellCalculator {
   }
 
  private:
+  void clear_array() {
+    eval::release(latest_.array, call_.texts.budget());
+    latest_.array = {};
+  }
+
   // A cell that names no pending one must have the bits that it has as a span of its own.
   bool run_as_span(Place place) {
     const Group& group = batch_.groups[place.group];
@@ -101,7 +127,7 @@ class Walker final : public CellCalculator {
         !starts_on_sheet(cell)) {
       return false;
     }
-    latest_.array = {};
+    clear_array();
     Results results = {{&latest_.value.number, 1}, {&latest_.value.tag, 1}};
     Outcome ignored;
     const Destination destination = {&results, &ignored};
@@ -127,14 +153,18 @@ class Walker final : public CellCalculator {
 
 }  // namespace
 
-Ending run_by_cell(Call& call, const Group& group, const Destination& destination) {
+Ending run_by_cell(Call& call, const Group& group, const Destination& destination,
+                   const Overlay* overlay, int id) {
   if (call.watch.rehearsal != nullptr) return {};
   TextScope texts(call.texts, compiled(group).ast.dialect);
-  eval::Evaluator evaluator = evaluator_for(call, group, texts);
+  eval::Evaluator evaluator = evaluator_for(call, group, texts, true);
   for (int i = 0; i < group.count; ++i) {
     if (call.is_cancelled()) return {Status::cancelled};
     CellResult result;
-    if (!result.calculate(evaluator, texts, advanced(group.first, group.direction, i))) {
+    const Filling filling = {group, *destination.results, overlay, {id, i}};
+    if (!result.calculate(evaluator, texts, advanced(group.first, group.direction, i),
+                          std::cref(filling))) {
+      eval::release(result.array, call.texts.budget());
       return {Status::needs_cells, *evaluator.needed()};
     }
     destination.numbers()[i] = result.value.number;
@@ -148,9 +178,10 @@ Ending run_by_cell(Call& call, const Group& group, const Destination& destinatio
 void survey_needs(Call& call, const Group& group, std::vector<Area>& needs) {
   TextScope texts(call.texts, compiled(group).ast.dialect);
   for (int i = 0; i < group.count && !call.is_cancelled(); ++i) {
-    eval::Evaluator evaluator = evaluator_for(call, group, texts);
+    eval::Evaluator evaluator = evaluator_for(call, group, texts, false);
     ArrayResult ignored;
     evaluator.result(advanced(group.first, group.direction, i), ignored);
+    eval::release(ignored, call.texts.budget());
     if (evaluator.needed()) needs.push_back(*evaluator.needed());
     texts.clear();
   }
@@ -162,7 +193,7 @@ Ending run_in_cell_order(Call& call, Overlay& overlay, const Batch& batch, const
   // One cell is never worth a launch.
   Recalculation on_cpu = call.recalculation;
   if (on_cpu.backend != Backend::reference) on_cpu.backend = Backend::cpu;
-  Call local = {call.engine, call.cells, call.texts, on_cpu, call.watch};
+  Call local = {call.engine, call.cells, call.texts, on_cpu, call.watch, call.memories};
 
   CellWalk walk(batch.groups, graph, groups, overlay.done, on_cpu);
   Walker walker(local, overlay, batch, walk);

@@ -6,8 +6,10 @@
 
 namespace filldown::engine {
 
-// A group that reads none of its own cells. Allocates nothing for a scalar formula.
-Ending run_by_cell(Call& call, const Group& group, const Destination& destination);
+// A group that reads none of its own cells. Allocates nothing for a scalar formula. One that
+// spills needs the overlay, and its id there.
+Ending run_by_cell(Call& call, const Group& group, const Destination& destination,
+                   const Overlay* overlay = nullptr, int id = 0);
 
 // Appends the first area that each cell of a group needs and cannot read yet.
 void survey_needs(Call& call, const Group& group, std::vector<Area>& needs);

@@ -197,9 +197,7 @@ class Execution {
       const Group& group = members_[general.member];
       expressions.push_back({&compiled(group).ast, general.node, group.first});
     }
-    const cpu::Context context = {
-        call_.cells,          call_.recalculation,        call_.engine.threads,
-        call_.engine.buffers, members_.front().direction, expressions};
+    const cpu::Context context = {.cells = call_.cells, .recalculation = call_.recalculation, .threads = call_.engine.threads, .buffers = call_.engine.buffers, .direction = members_.front().direction, .expressions = expressions, .memories = call_.memories};
     const std::vector<cpu::Feedback> feedback = feedback_of(task);
     return feedback.empty() ? cpu::run(program, arguments, context)
                             : cpu::run_recurrence(program, arguments, context, feedback);

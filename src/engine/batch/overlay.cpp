@@ -35,8 +35,14 @@ Chunk first_of(const Chunk& own, Chunk lent) {
 
 }  // namespace
 
-Overlay::Overlay(const Cells& host, const Batch& batch, const Graph& graph)
-    : done(batch.groups.size()), host_(host), batch_(batch), graph_(graph) {
+Overlay::Overlay(const Cells& host, const Batch& batch, const Graph& graph, Budget& budget,
+                 eval::Memories& memories)
+    : done(batch.groups.size()),
+      host_(host),
+      batch_(batch),
+      graph_(graph),
+      budget_(budget),
+      memories_(memories) {
   std::vector<Area> laid(batch.groups.size());
   pieces_.reserve(batch.groups.size());
   for (int i = 0; i < batch.size(); ++i) {

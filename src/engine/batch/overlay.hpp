@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "eval/memory.hpp"
 #include "order/cell_walk.hpp"
 
 namespace filldown::engine {
@@ -25,8 +26,9 @@ std::vector<Value> stretched(const ArrayResult& array, const Fill& fill);
 // groups run side by side, only `done` changes, each element on the thread of its group.
 class Overlay final : public Cells {
  public:
-  // Borrows all three.
-  Overlay(const Cells& host, const Batch& batch, const order::Graph& graph);
+  // Borrows all five.
+  Overlay(const Cells& host, const Batch& batch, const order::Graph& graph, Budget& budget,
+          eval::Memories& memories);
 
   Chunk chunk(Cell cell) const override;
   Chunk row_chunk(Cell cell) const override;
@@ -50,6 +52,8 @@ class Overlay final : public Cells {
   // fixed array is first stretched to them. One that cannot spill is marked, and its cell gets
   // #SPILL!. `array` has no rows if the result is a lone value, and then may get some.
   void place(order::Place place, ArrayResult& array);
+  // Once it is false, it stays so until the array is placed.
+  bool may_spill(order::Place place, const Area& wanted) const;
 
   // For each group, how many of its first cells are calculated.
   std::vector<int> done;
@@ -86,12 +90,13 @@ class Overlay final : public Cells {
   // The pieces that cross a line of one direction, each with the position at which it does.
   std::span<const std::pair<int, int>> crossings(Direction direction, Cell cell) const;
   Area filled_now(order::Place place) const;
-  bool may_spill(order::Place place, const Area& wanted) const;
   void lay(order::Place place, const Area& area, std::span<const Value> values);
 
   const Cells& host_;
   Batch batch_;
   const order::Graph& graph_;
+  Budget& budget_;
+  eval::Memories& memories_;
   std::vector<bool> is_in_place_;
   int used_columns_ = 0;
   // First one for each group.

@@ -4,6 +4,7 @@
 
 #include "base/columns.hpp"
 #include "engine/batch/overlay.hpp"
+#include "eval/evaluator.hpp"
 
 namespace filldown::engine {
 
@@ -108,20 +109,25 @@ void Overlay::place(Place place, ArrayResult& array) {
   const Value first = results[place.index];
   if (!group.fill.spills) {
     if (filled_area(group) == own_area(group)) return;
-    if (array.rows == 0) array = {0, 1, 1, {first}};
-    array = {place.index, group.fill.rows, group.fill.columns, stretched(array, group.fill)};
+    budget_.take(cell_count(filled_area(group)) * std::int64_t{sizeof(Value)});
+    std::vector<Value> values =
+        array.rows > 0 ? stretched(array, group.fill) : stretched({0, 1, 1, {first}}, group.fill);
+    eval::release(array, budget_);
+    array = {place.index, group.fill.rows, group.fill.columns, std::move(values)};
     if (graph_.filled(place.group) == area) return;
   }
 
   const Area before = filled_now(place);
   if (array.rows > 0) area = {anchor.sheet, anchor.row, anchor.column, array.rows, array.columns};
-  if (group.fill.spills && !may_spill(place, area)) {
-    array.values = {};
+  if (group.fill.spills && (array.is_blocked || !may_spill(place, area))) {
+    eval::release(array, budget_);
     array.is_blocked = true;
     results.numbers[place.index] = Value::of_error(Error::spill).number;
     results.tags[place.index] = Tag::error;
     area = area_of(anchor);
   }
+  // Those that read these cells were not ordered after it.
+  if (area != before) memories_.forget(hull(area, before));
   if (cell_count(area) > 1 || cell_count(before) > 1) lay(place, area, array.values);
 }
 
@@ -167,6 +173,8 @@ void Overlay::lay(Place place, const Area& area, std::span<const Value> values) 
   std::erase_if(parts, [](const Area& part) { return is_empty(part); });
   std::size_t size = 0;
   for (const Area& part : parts) size += cell_count(part);
+  constexpr std::int64_t cell_bytes = sizeof(double) + sizeof(Tag);
+  budget_.take(cell_bytes * (static_cast<std::int64_t>(size) - std::ssize(region.tags)));
   region.area = area;
   region.numbers.assign(size, 0);
   region.tags.assign(size, Tag::blank);

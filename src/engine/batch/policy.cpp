@@ -4,6 +4,7 @@
 
 #include "engine/api/formula.hpp"
 #include "plan/ir/shape.hpp"
+#include "plan/lower/ast_facts.hpp"
 #include "plan/lower/reordering.hpp"
 
 namespace filldown::engine {
@@ -31,6 +32,29 @@ bool is_brief(const Group& group) {
     cells_read += cell_count(swept(read, own_area(group))) * group.count;
   }
   return cells_read <= most_cells_read && !plan::may_reorder(ast, group.first, group.direction);
+}
+
+// A plan of one cell gains only from an index that outlasts it: that of a fixed range, in a call
+// that differs from row to row. Otherwise the evaluator's memory serves many such formulas better.
+bool is_better_unplanned(const Group& group) {
+  if (group.count > 1) return false;
+  const syntax::Ast& ast = compiled(group).ast;
+  const plan::AstFacts facts(ast, group.direction);
+  const auto is_fixed_and_long = [&](syntax::NodeId id) {
+    const syntax::Node& node = ast[facts.resolved({id, true}).node];
+    if (node.kind != syntax::NodeKind::reference) return false;
+    const Reference cells =
+        plan::normalised(ast.references[node.index], group.first, group.direction);
+    return !plan::moves(cells) && !plan::is_short(cells);
+  };
+  for (syntax::NodeId id = 0; id < std::ssize(ast.nodes); ++id) {
+    const functions::Function* const function = ast[id].function;
+    if (function == nullptr || facts.is_invariant({id, ast.is_array_formula})) continue;
+    const bool has_index = function->id == BodyId::extended_lookup ||
+                           ast.registry->receiver(*function).method.index() != 0;
+    if (has_index && std::ranges::any_of(ast.children(ast[id]), is_fixed_and_long)) return false;
+  }
+  return !plan::may_reorder(ast, group.first, group.direction);
 }
 
 // Whether `next` is level with `member`, and reads it only cell by cell in the same row, if at all.
@@ -62,7 +86,7 @@ bool wants_plan(const Group& group, Backend backend) {
   const Formula::Compiled& formula = compiled(group);
   if (backend == Backend::reference || formula.may_give_array || group.count == 0) return false;
   return backend == Backend::opencl || group.count > most_cells_unplanned ||
-         (!formula.is_light && !is_brief(group));
+         (!formula.is_light && !is_brief(group) && !is_better_unplanned(group));
 }
 
 BackendReason reason_without_plan(const Group& group, Backend asked) {

@@ -7,6 +7,7 @@
 #include "engine/batch/by_cell.hpp"
 #include "engine/batch/lockstep.hpp"
 #include "engine/batch/policy.hpp"
+#include "eval/evaluator.hpp"
 
 namespace filldown::engine {
 namespace {
@@ -120,7 +121,7 @@ std::vector<Area> UnitRunner::run_dynamic(const Unit& unit) {
   return {};
 }
 
-UnitRunner::Attempt UnitRunner::attempt(const Unit& unit) {
+UnitRunner::Attempt UnitRunner::attempt(const Unit& unit) try {
   if (call_.is_cancelled()) return {Ending{Status::cancelled}};
   if (reads_failure(unit)) return {Ending{Status::skipped}};
   const Clock::time_point start = Clock::now();
@@ -137,15 +138,22 @@ UnitRunner::Attempt UnitRunner::attempt(const Unit& unit) {
       if (is_planned(id)) ending = run_in_lockstep(call_, overlay_, batch_, {&id, 1});
       if (!is_planned(id) || !ending) {
         restart(id);
-        ending = run_by_cell(call_, batch_.groups[id], {&batch_.results[id], &batch_.outcomes[id]});
+        ending = run_by_cell(call_, batch_.groups[id], {&batch_.results[id], &batch_.outcomes[id]},
+                             &overlay_, id);
       }
       if (!ending->is_done()) break;
     }
   }
   return {ending, seconds_since(start)};
+} catch (const Budget::Exceeded&) {
+  throw refusal_for(unit);
 }
 
-Ending UnitRunner::walk(const Unit& unit) {
+OverBudget UnitRunner::refusal_for(const Unit& unit) const {
+  return eval::refusal_at(batch_.groups[unit.groups.front()].first, call_.recalculation);
+}
+
+Ending UnitRunner::walk(const Unit& unit) try {
   for (const int id : unit.groups) {
     // What earlier spans calculated stands, unless cells were found that they did not foresee.
     const int done =
@@ -160,6 +168,8 @@ Ending UnitRunner::walk(const Unit& unit) {
     }
   }
   return run_in_cell_order(call_, overlay_, batch_, graph_, unit.groups);
+} catch (const Budget::Exceeded&) {
+  throw refusal_for(unit);
 }
 
 void UnitRunner::finish(const Unit& unit, Attempt attempt) {
@@ -197,7 +207,7 @@ void UnitRunner::finish(const Unit& unit, Attempt attempt) {
   }
 }
 
-void UnitRunner::place_arrays(int id) {
+void UnitRunner::place_arrays(int id) try {
   const Group& group = batch_.groups[id];
   std::vector<ArrayResult>& arrays = batch_.results[id].arrays;
   const bool fills_more = order::filled_area(group) != order::own_area(group);
@@ -205,10 +215,14 @@ void UnitRunner::place_arrays(int id) {
   if (fills_more && arrays.empty()) arrays.emplace_back();
   for (ArrayResult& array : arrays) overlay_.place({id, array.index}, array);
   std::erase_if(arrays, [](const ArrayResult& array) { return array.rows == 0; });
+} catch (const Budget::Exceeded&) {
+  throw refusal_for({{&id, 1}});
 }
 
 void UnitRunner::restart(int group) {
   overlay_.done[group] = 0;
+  for (ArrayResult& array : batch_.results[group].arrays)
+    eval::release(array, call_.texts.budget());
   batch_.results[group].arrays.clear();
   if (Outcome& outcome = batch_.outcomes[group]; outcome.backend == Backend::opencl) {
     outcome.backend = Backend::cpu;

@@ -44,6 +44,7 @@ class UnitRunner {
   Ending walk(const Unit& unit);
   void finish(const Unit& unit, Attempt attempt);
   void place_arrays(int group);
+  OverBudget refusal_for(const Unit& unit) const;
   void restart(int group);
   bool reads_failure(const Unit& unit) const;
   std::vector<int> unstored_in(const Unit& unit) const;

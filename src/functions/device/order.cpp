@@ -9,13 +9,16 @@ namespace {
 
 template <auto Body>
 consteval Function picking(const char* name, int pick, Parameter which, const char* summary) {
-  return scalar<Body>(name, {numbers("array"), which}, summary).by(OrderStatistic{false, pick, 0});
+  return scalar<Body>(name, {numbers("array"), which}, summary)
+      .reducing(Reduction::numbers)
+      .by(OrderStatistic{false, pick, 0});
 }
 
 template <auto Body>
 consteval Function ranking(const char* name, int kind, const char* summary) {
   return scalar<Body>(name, {number("number"), numbers("ref"), number("order").otherwise(0)},
                       summary)
+      .reducing(Reduction::numbers)
       .by(OrderStatistic{true, kind, 1});
 }
 
@@ -25,12 +28,14 @@ consteval Function percent_ranking(const char* name, int kind, const char* summa
              name,
              {numbers("array"), number("x"), number("significance").otherwise(3).even_if_empty()},
              summary)
+      .reducing(Reduction::numbers)
       .by(OrderStatistic{true, kind, 0});
 }
 
 constexpr Function rows[] = {
     scalar<kernel::median_of>("MEDIAN", {numbers("number")}, "The middle number")
         .repeats()
+        .reducing(Reduction::numbers)
         .by(OrderStatistic{false, kernel::PICK_MEDIAN, -1}),
     picking<kernel::kth_smallest>("SMALL", kernel::PICK_SMALL, whole("k"),
                                   "The k-th smallest number"),

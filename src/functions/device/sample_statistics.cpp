@@ -10,7 +10,7 @@ namespace {
 
 template <auto Body>
 consteval Function of_sample(const char* name, const char* summary) {
-  return scalar<Body>(name, {numbers("number")}, summary).repeats();
+  return scalar<Body>(name, {numbers("number")}, summary).repeats().reducing(Reduction::numbers);
 }
 
 constexpr Function rows[] = {

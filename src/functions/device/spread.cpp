@@ -12,6 +12,7 @@ template <auto Body>
 consteval Function of_numbers(const char* name, const char* summary) {
   return scalar<Body>(name, {numbers("number")}, summary)
       .repeats()
+      .reducing(Reduction::numbers)
       .from_parts({BodyId::deviations_of, BodyId::count_of});
 }
 
@@ -22,12 +23,14 @@ consteval Function of_values(const char* name, const char* summary) {
 
 template <auto Body>
 consteval Function of_pairs(const char* name, const char* summary) {
-  return scalar<Body>(name, {array("array1"), array("array2")}, summary);
+  return scalar<Body>(name, {array("array1"), array("array2")}, summary)
+      .reducing(Reduction::numbers);
 }
 
 template <auto Body>
 consteval Function of_line(const char* name, const char* summary) {
-  return scalar<Body>(name, {array("known_ys"), array("known_xs")}, summary);
+  return scalar<Body>(name, {array("known_ys"), array("known_xs")}, summary)
+      .reducing(Reduction::numbers);
 }
 
 using enum ScatterField;
@@ -51,7 +54,7 @@ constexpr Function rows[] = {
     scalar<kernel::sum_product>("SUMPRODUCT", {array("array")},
                                 "The sum of the products of corresponding cells")
         .repeats()
-        .ignoring_zeros()
+        .reducing(Reduction::sum)
         .by(Products{}),
     of_pairs<kernel::sum_x2_minus_y2>("SUMX2MY2", "The sum of the differences of squares"),
     of_pairs<kernel::sum_x2_plus_y2>("SUMX2PY2", "The sum of the sums of squares"),
@@ -75,6 +78,7 @@ constexpr Function rows[] = {
     scalar<kernel::line_forecast>("FORECAST.LINEAR",
                                   {number("x"), array("known_ys"), array("known_xs")},
                                   "The value of the least-squares line at x")
+        .reducing(Reduction::numbers)
         .by(Fit{BodyId::forecast_from, {xy, xx, x_mean, y_mean}})
         .also("FORECAST"),
 

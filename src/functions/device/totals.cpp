@@ -12,8 +12,8 @@ constexpr TagSet numeric = TagSet::number | TagSet::error;
 constexpr TagSet truth = TagSet::boolean | TagSet::error;
 
 template <auto Body>
-consteval Function of_numbers(const char* name, const char* summary) {
-  return scalar<Body>(name, {numbers("number")}, summary).repeats();
+consteval Function of_numbers(const char* name, Reduction reduction, const char* summary) {
+  return scalar<Body>(name, {numbers("number")}, summary).repeats().reducing(reduction);
 }
 
 consteval Function of_one_part(Function function, BodyId part) {
@@ -67,33 +67,41 @@ bool count_in_windows(const Block& block) {
 }
 
 constexpr Function rows[] = {
-    of_one_part(of_numbers<kernel::sole_part>("SUM", "The sum of numbers"), BodyId::sum_of)
-        .ignoring_zeros(),
-    of_one_part(of_numbers<kernel::sole_part>("SUMSQ", "The sum of squares"), BodyId::squares_of),
-    of_one_part(of_numbers<kernel::sole_part>("COUNT", "How many numbers there are"),
-                BodyId::count_of),
+    of_one_part(of_numbers<kernel::sole_part>("SUM", Reduction::sum, "The sum of numbers"),
+                BodyId::sum_of),
+    of_one_part(of_numbers<kernel::sole_part>("SUMSQ", Reduction::sum, "The sum of squares"),
+                BodyId::squares_of),
+    of_one_part(
+        of_numbers<kernel::sole_part>("COUNT", Reduction::numbers, "How many numbers there are"),
+        BodyId::count_of),
     of_one_part(
         scalar<kernel::sole_part>("COUNTA", {counted_value()}, "How many cells are not blank")
             .repeats(),
         BodyId::filled_of),
     scalar<kernel::count_blank>("COUNTBLANK", {range("range")},
                                 "How many cells are blank or hold empty text"),
-    of_numbers<kernel::extreme_or_zero>("PRODUCT", "The product of numbers, or 0 if there is none")
+    of_numbers<kernel::extreme_or_zero>("PRODUCT", Reduction::numbers,
+                                        "The product of numbers, or 0 if there is none")
         .from_parts({BodyId::product_of, BodyId::count_of}),
-    of_numbers<kernel::mean>("AVERAGE", "The arithmetic mean")
+    of_numbers<kernel::mean>("AVERAGE", Reduction::numbers, "The arithmetic mean")
         .from_parts({BodyId::sum_of, BodyId::count_of}),
-    of_numbers<kernel::extreme_or_zero>("MIN", "The smallest number, or 0 if there is none")
+    of_numbers<kernel::extreme_or_zero>("MIN", Reduction::distinct,
+                                        "The smallest number, or 0 if there is none")
         .from_parts({BodyId::min_of, BodyId::count_of}),
-    of_numbers<kernel::extreme_or_zero>("MAX", "The largest number, or 0 if there is none")
+    of_numbers<kernel::extreme_or_zero>("MAX", Reduction::distinct,
+                                        "The largest number, or 0 if there is none")
         .from_parts({BodyId::max_of, BodyId::count_of}),
-    of_numbers<kernel::mean>("AVERAGEA", "AVERAGE, with text as 0 and booleans as numbers")
+    of_numbers<kernel::mean>("AVERAGEA", Reduction::none,
+                             "AVERAGE, with text as 0 and booleans as numbers")
         .from_parts({BodyId::sum_a_of, BodyId::filled_of}),
-    of_numbers<kernel::extreme_or_zero>("MINA", "MIN, with text as 0 and booleans as numbers")
+    of_numbers<kernel::extreme_or_zero>("MINA", Reduction::distinct,
+                                        "MIN, with text as 0 and booleans as numbers")
         .from_parts({BodyId::min_a_of, BodyId::filled_of}),
-    of_numbers<kernel::extreme_or_zero>("MAXA", "MAX, with text as 0 and booleans as numbers")
+    of_numbers<kernel::extreme_or_zero>("MAXA", Reduction::distinct,
+                                        "MAX, with text as 0 and booleans as numbers")
         .from_parts({BodyId::max_a_of, BodyId::filled_of}),
-    of_logicals("AND", "Whether every value is true", BodyId::and_of),
-    of_logicals("OR", "Whether any value is true", BodyId::or_of),
+    of_logicals("AND", "Whether every value is true", BodyId::and_of).reducing(Reduction::distinct),
+    of_logicals("OR", "Whether any value is true", BodyId::or_of).reducing(Reduction::distinct),
     of_logicals("XOR", "Whether an odd number of values are true", BodyId::xor_of),
 
     helper<kernel::sum_of>().by(sum(kernel::SUM_PART, BodyId::sum_term)),

@@ -30,7 +30,7 @@ template <class Rule>
   for (int i = 0; i < args.size(); ++i) {
     operands.push_back(args.context().values(args.operand(i), args.as_array()));
   }
-  return map_elements(args.limits(), operands, [&](std::span<const Value> values) {
+  return map_elements(args.context().allowance(), operands, [&](std::span<const Value> values) {
     const Choice choice = rule([&](int index) { return values[index]; });
     if (choice.argument >= 0 && operands[choice.argument].is_empty()) return Value::of_number(0);
     return excel_zero(args, choice.argument < 0 ? choice.value : values[choice.argument]);

@@ -19,7 +19,7 @@ namespace {
 void append_numbers(Arguments& args, int index, std::vector<double>& found) {
   const kernel::Env env = args.context().texts.env();
   for (const Array& part : args.arrays(index)) {
-    const std::optional<Array> cells = part.filled(args.limits());
+    const std::optional<Array> cells = part.filled(args.context().allowance());
     if (!cells || std::ssize(found) > args.limits().array_cells) return args.fail(Error::num);
     cells->for_each_used([&](Value x) {
       if (x.tag == Tag::error) args.fail(x.error());
@@ -112,13 +112,17 @@ Operand frequency(Arguments& args) {
 constexpr Function rows[] = {
     general<dialect_mode>("MODE", {array("number")},
                           "The commonest number; of several, the first (OpenFormula: the least)")
-        .repeats(),
+        .repeats()
+        .reducing(Reduction::numbers),
     general<first_mode>("MODE.SNGL", {array("number")}, "The first of the commonest numbers")
-        .repeats(),
+        .repeats()
+        .reducing(Reduction::numbers),
     general<all_modes>("MODE.MULT", {array("number")}, "A column of the commonest numbers")
-        .repeats(),
+        .repeats()
+        .reducing(Reduction::numbers),
     general<trimmed_mean>("TRIMMEAN", {numbers("array"), number("percent")},
-                          "The mean without a share of the extremes"),
+                          "The mean without a share of the extremes")
+        .reducing(Reduction::numbers),
     general<frequency>("FREQUENCY", {array("data_array"), array("bins_array")},
                        "How many numbers fall in each bin, and above the last"),
 };

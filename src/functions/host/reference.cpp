@@ -98,20 +98,20 @@ Area area_or_own(Arguments& args) {
 Operand row_numbers(Arguments& args) {
   const Area area = area_or_own(args);
   if (area.rows == 1 || !args.as_array()) return area.row + 1;
-  return args.make_array(area.rows, 1, [&](int row, int) { return area.row + row + 1; });
+  return args.progression(area.rows, 1, area.row + 1, 1);
 }
 
 Operand column_numbers(Arguments& args) {
   const Area area = area_or_own(args);
   if (area.columns == 1 || !args.as_array()) return area.column + 1;
-  return args.make_array(1, area.columns,
-                         [&](int, int column) { return area.column + column + 1; });
+  return args.progression(1, area.columns, area.column + 1, 1);
 }
 
 // The size of a reference or an array, without reading it.
 Extent extent_of(Arguments& args) {
-  const Operand& source = args.operand(0);
+  const Operand& source = args.unread(0);
   if (source.is_value()) return {};
+  if (source.deferred() != nullptr) return source.deferred()->extent;
   if (source.array() != nullptr) return source.array()->extent();
   if (source.areas() != nullptr && !source.areas()->is_single()) args.fail(Error::ref);
   const Area area = args.area(0);
@@ -147,6 +147,11 @@ Area indexed_part(Arguments& args, const Area& whole) {
 }
 
 Operand index_into(Arguments& args) {
+  // `INDEX(x,0)` is how an ordinary formula asks for an array.
+  if (args.unread(0).deferred() != nullptr && args.integer(1) == 0 && args.integer(2) == 0 &&
+      args.integer(3) == 1) {
+    return args.unread(0);
+  }
   const Areas* areas = args.operand(0).areas();
   const int which = args.integer(3);
   if (which < 1) return Error::value;

@@ -27,9 +27,7 @@ Operand sequence(Arguments& args) {
   const double start = args.has(2) ? args.number(2) : 1;
   const double step = args.has(3) ? args.number(3) : 1;
   if (rows < 0 || columns < 0 || rows > max_rows || columns > max_columns) return Error::value;
-  return args.make_array(rows, columns, [&](int row, int column) {
-    return start + step * (static_cast<double>(row) * columns + column);
-  });
+  return args.progression(rows, columns, start, step);
 }
 
 // Some rows or columns: the first, and how many.
@@ -78,7 +76,7 @@ Operand trim_range(Arguments& args) {
   int left = source.columns();
   int bottom = 0;
   int right = 0;
-  const Array cells = source.filled(args.limits()).value_or(source);
+  const Array cells = source.filled(args.context().allowance()).value_or(source);
   for (int row = 0; row < cells.used_rows(); ++row) {
     for (int column = 0; column < cells.used_columns(); ++column) {
       if (cells.at(row, column).tag == Tag::blank) continue;

@@ -158,9 +158,11 @@ constexpr Function rows[] = {
         .repeats(),
     general<unique>("UNIQUE",
                     {array("array"), any("by_column").optional(), any("exactly_once").optional()},
-                    "The distinct rows or columns"),
+                    "The distinct rows or columns")
+        .reducing(Reduction::distinct),
     general<filter>("FILTER", {array("array"), array("include"), any("if_empty").optional()},
-                    "The rows or columns that meet a condition"),
+                    "The rows or columns that meet a condition")
+        .reducing(Reduction::filter),
 };
 
 }  // namespace

@@ -16,61 +16,47 @@ constexpr std::string_view aggregates[] = {
 constexpr int last_subtotal = 11;
 constexpr int first_with_parameter = 14;
 
-struct Skipped {
-  bool filtered_rows;
-  bool hidden_rows;
-  bool subtotals;
-  bool errors;
-};
-
-void collect(Arguments& args, const PartlyRead& source, const Area* area, const Skipped& skipped,
+void collect(Arguments& args, const PartlyRead& source, const Area* area, const Sieve& sieve,
              std::vector<Value>& values) {
   const Resolver& resolver = args.resolver();
   const Array& cells = source.cells();
   for (int row = 0; row < cells.used_rows(); ++row) {
-    if (area != nullptr) {
-      const Resolver::RowState state = resolver.row_state(area->sheet, area->row + row);
-      if (state == Resolver::RowState::filtered && skipped.filtered_rows) continue;
-      if (state == Resolver::RowState::hidden && skipped.hidden_rows) continue;
-    }
     for (int column = 0; column < cells.used_columns(); ++column) {
       if (source.is_all_calculated() && cells.at(row, column).tag == Tag::blank) continue;
-      if (area != nullptr && skipped.subtotals &&
-          resolver.is_subtotal({area->sheet, area->row + row, area->column + column})) {
+      if (area != nullptr &&
+          sieve.drops(resolver, {area->sheet, area->row + row, area->column + column})) {
         continue;
       }
-      const Value value = source.at(row, column).value_or(Value{});
-      if (value.tag != Tag::blank && (value.tag != Tag::error || !skipped.errors)) {
-        values.push_back(value);
-      }
+      const Value value = sieve.left_of(source.at(row, column).value_or(Value{}));
+      if (value.tag != Tag::blank) values.push_back(value);
     }
   }
 }
 
-// Of arguments `first` to `end`. None is blank.
-std::vector<Value> remaining(Arguments& args, int first, int end, const Skipped& skipped) {
+// What is left of arguments `first` to `end`, as one array.
+Operand remaining(Arguments& args, int first, int end, const Sieve& sieve) {
+  if (end == first + 1) {
+    if (std::optional<Operand> sifted = args.sifted(first, sieve)) return *sifted;
+  }
   std::vector<Value> values;
   for (int i = first; i < end; ++i) {
     const Areas* areas = args.operand(i).areas();
     for (std::size_t k = 0; const PartlyRead& cells : args.each_partly(i)) {
       if (std::ssize(values) > args.limits().array_cells) args.fail(Error::num);
       if (args.failure()) return {};
-      collect(args, cells, areas != nullptr ? &areas->all()[k++] : nullptr, skipped, values);
+      collect(args, cells, areas != nullptr ? &areas->all()[k++] : nullptr, sieve, values);
     }
   }
-  return values;
-}
-
-Operand as_column(const Arguments& args, std::vector<Value> values) {
   // Blanks count for nothing, and keep a lone value from being converted.
   values.resize(std::max<std::size_t>(values.size(), 2));
   return args.make_array(std::ssize(values), 1, [&](int row, int) { return values[row]; });
 }
 
-Operand total_of_values(Arguments& args, std::string_view function, std::vector<Value> values) {
-  // It would count the blanks that pad the column.
-  if (function == "COUNTA") return static_cast<int>(values.size());
-  return args.call(function, {as_column(args, std::move(values))});
+// Of the arguments from `first` on.
+Operand total_of(Arguments& args, std::string_view function, int first, Sieve sieve) {
+  // It would count the blanks of an array.
+  sieve.counts = function == "COUNTA";
+  return args.call(sieve.counts ? "COUNT" : function, {remaining(args, first, args.size(), sieve)});
 }
 
 Operand subtotal(Arguments& args) {
@@ -78,8 +64,7 @@ Operand subtotal(Arguments& args) {
   const bool skips_hidden = number > 100;
   const int index = number - (skips_hidden ? 100 : 0);
   if (index < 1 || index > last_subtotal) return Error::value;
-  return total_of_values(args, aggregates[index - 1],
-                         remaining(args, 1, args.size(), {true, skips_hidden, true, false}));
+  return total_of(args, aggregates[index - 1], 1, {true, skips_hidden, true, false});
 }
 
 Operand aggregate(Arguments& args) {
@@ -88,12 +73,11 @@ Operand aggregate(Arguments& args) {
   if (index < 1 || index > std::ssize(aggregates) || options < 0 || options > 7)
     return Error::value;
   const bool skips_hidden = (options & 1) != 0;
-  const Skipped skipped = {skips_hidden, skips_hidden, options < 4, (options & 2) != 0};
+  const Sieve sieve = {skips_hidden, skips_hidden, options < 4, (options & 2) != 0};
   const std::string_view name = aggregates[index - 1];
-  if (index < first_with_parameter)
-    return total_of_values(args, name, remaining(args, 2, args.size(), skipped));
+  if (index < first_with_parameter) return total_of(args, name, 2, sieve);
   if (args.size() != 4) return Error::value;
-  return args.call(name, {as_column(args, remaining(args, 2, 3, skipped)), args.operand(3)});
+  return args.call(name, {remaining(args, 2, 3, sieve), args.operand(3)});
 }
 
 constexpr Function rows[] = {

@@ -263,12 +263,14 @@ constexpr Function rows[] = {
         .giving(textual),
     scalar<concatenate>("CONCATENATE", {value("text")}, "Joins values").repeats().giving(textual),
     scalar<concatenate_cells>("CONCAT", {range("text")}, "Joins values and ranges")
+        .reducing(Reduction::texts)
         .repeats()
         .giving(textual),
     scalar<join_texts>(
         "TEXTJOIN",
         {range("delimiter"), logical("ignore_empty").otherwise(1).even_if_empty(), range("text")},
         "Joins values and ranges, with delimiters between")
+        .reducing(Reduction::texts)
         .repeats()
         .giving(textual),
     scalar<letter_of_code>("CHAR", {whole("number")}, "Character of a one-byte code")

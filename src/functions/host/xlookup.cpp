@@ -7,8 +7,11 @@ namespace {
 
 // Where an argument lies, without reading it. What is no reference starts at row and column 0.
 Area place_of(Arguments& args, int index) {
-  const Operand& source = args.operand(index);
+  const Operand& source = args.unread(index);
   if (source.is_value()) return {0, 0, 0, 1, 1};
+  if (const Deferred* array = source.deferred()) {
+    return {0, 0, 0, array->extent.rows, array->extent.columns};
+  }
   if (const Array* array = source.array()) return {0, 0, 0, array->rows(), array->columns()};
   return args.area(index);
 }
@@ -20,7 +23,7 @@ Operand extended_lookup(Arguments& args) {
   if (!down && (keys.rows != 1 || part.columns != keys.columns)) return Error::value;
 
   const Operand found =
-      args.call("XMATCH", {args.value(0), args.operand(1), args.value(4), args.value(5)});
+      args.call("XMATCH", {args.value(0), args.unread(1), args.value(4), args.value(5)});
   if (found.is_error()) {
     return found.value().error() == Error::na && args.has(3) ? args.operand(3) : found;
   }
