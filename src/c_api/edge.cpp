@@ -5,6 +5,8 @@
 #include <new>
 #include <system_error>
 
+#include "filldown/engine.hpp"
+
 namespace filldown::c_api {
 namespace {
 

@@ -94,13 +94,14 @@ void ProgressLine::show(std::string_view done) {
 }
 
 Recalculation settings_for(const Arguments& arguments) {
-  return {.backend = find_backend(arguments.backend),
-          .seed = arguments.seed ? *arguments.seed : std::random_device()(),
-          .number = arguments.trial.value_or(0),
-          .now = arguments.now ? *arguments.now : local_now(),
-          .cycles = arguments.iterate ? Cycles::iterate : Cycles::keep,
-          .threads = arguments.threads,
- .memory_bytes = arguments.memory ? *arguments.memory << 20U : Recalculation().memory_bytes};
+  return {
+      .backend = find_backend(arguments.backend),
+      .seed = arguments.seed ? *arguments.seed : std::random_device()(),
+      .number = arguments.trial.value_or(0),
+      .now = arguments.now ? *arguments.now : local_now(),
+      .cycles = arguments.iterate ? Cycles::iterate : Cycles::keep,
+      .threads = arguments.threads,
+      .memory_bytes = arguments.memory ? *arguments.memory << 20U : Recalculation().memory_bytes};
 }
 
 Engine make_engine(const Arguments& arguments) {

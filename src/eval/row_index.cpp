@@ -51,9 +51,9 @@ std::optional<std::uint64_t> class_of(const Context& context, const Line& line, 
 }
 
 // The groups of a row.
-SmallVector<std::uint64_t, 4> codes_of(const Context& context, std::span<const Line> lines,
-                                       std::span<const Array> arrays, int row) {
-  SmallVector<std::uint64_t, 4> codes = {1};
+void find_codes(const Context& context, std::span<const Line> lines, std::span<const Array> arrays,
+                int row, std::vector<std::uint64_t>& codes) {
+  codes.assign(1, 1);
   for (std::size_t i = 0; i < lines.size(); ++i) {
     if (lines[i].aspect == Aspect::key) {
       const auto own = key_codes(context.env(), arrays[i].at(row, 0));
@@ -65,11 +65,10 @@ SmallVector<std::uint64_t, 4> codes_of(const Context& context, std::span<const L
     }
     for (int column = 0; column < arrays[i].columns(); ++column) {
       const auto own = class_of(context, lines[i], arrays[i].at(row, column));
-      if (!own) return {RowIndex::unlike};
+      if (!own) return codes.assign(1, RowIndex::unlike);
       codes[0] = joined(codes[0], *own);
     }
   }
-  return codes;
 }
 
 }  // namespace
@@ -129,10 +128,11 @@ void RowIndex::add(const Site& site, std::span<const Line> lines, Rows rows) {
   SmallVector<Array, 4> arrays;
   for (const Line& line : lines) arrays.push_back(rows_of(site, *line.series, rows));
   const std::size_t before = groups_.size();
+  std::vector<std::uint64_t> codes;
   for (int i = 0; i < rows.count; ++i) {
     const int place = lines.front().series->origin + rows[i];
-    for (const std::uint64_t code :
-         codes_of(state.context(), lines, {arrays.data(), arrays.size()}, i)) {
+    find_codes(state.context(), lines, {arrays.data(), arrays.size()}, i, codes);
+    for (const std::uint64_t code : codes) {
       Places& places = groups_[code];
       const bool is_last = places.empty() || places.back() < place;
       places.insert(is_last ? places.end() : std::ranges::lower_bound(places, place), place);

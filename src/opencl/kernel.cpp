@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <stdexcept>
+#include <utility>
 
 #include "functions/registry.hpp"
 #include "functions/user_functions.hpp"
@@ -69,6 +70,7 @@ FrameLayout frame_of(const plan::Stage& stage) {
       frame.windows = std::max(frame.windows, step.slot + 1);
     }
   }
+  if (!stage.carries.empty()) frame.uniforms = std::max(frame.uniforms, plan::loop_bounds);
   return frame;
 }
 
@@ -80,6 +82,7 @@ class Generator {
 
   Expected<Kernel> generate(const Library& library) && {
     for (int i = 0; i < std::ssize(stage_.steps); ++i) write_step(i);
+    if (!stage_.carries.empty()) write_loop();
     for (int i = 0; i < std::ssize(stage_.outputs); ++i) write_output(i);
 
     const auto reached = library.reach(user_code() + "void steps(void) {\n" + per_row_ + "}\n");
@@ -100,6 +103,11 @@ class Generator {
     const auto define = [&](const std::string& text) {
       return fmt::format("const {} {} = {};", c_type(self.form), self.text, text);
     };
+    if (std::ranges::count(stage_.carries, index, &plan::Carry::step) > 0) return;
+    if (!stage_.carries.empty() && step.kind == StepKind::window) {
+      return per_row(
+          define(Expression{"cell(" + window(step) + ", j, 0)", Form::value}.as(self.form)));
+    }
     switch (step.kind) {
       case StepKind::literal: return once(define(Expression::literal(step.literal).as(self.form)));
       case StepKind::uniform: return once(define(uniform(step.slot, self.form)));
@@ -113,6 +121,30 @@ class Generator {
         return per_row(fmt::format("Flat {} = {};", self.text, array(Source::flat, step.slot)));
       default: throw std::logic_error("the step has no kernel form");
     }
+  }
+
+  // Puts the steps so far in a loop over `j`: see Stage::carries.
+  void write_loop() {
+    const std::string steps = std::exchange(per_row_, {});
+    for (const auto& [step, start] : stage_.carries) {
+      const std::string first = Expression::literal(Value::of_number(start)).as(Form::result);
+      per_row(fmt::format("Result {} = {};", variable(step).text, first));
+    }
+    per_row(fmt::format("for (int j = 0; j < (int){}; ++j) {{", uniform(0, Form::plain)));
+    for (std::size_t at = 0, end = 0; at < steps.size(); at = end) {
+      end = steps.find('\n', at) + 1;
+      per_row_ += "  " + steps.substr(at, end - at);
+    }
+    per_row(fmt::format("  bool is_steady = j >= (int){};", uniform(1, Form::plain)));
+    for (std::size_t i = 0; i < stage_.carries.size(); ++i) {
+      const std::string total = variable(stage_.carries[i].step).text;
+      const Expression next = variable(stage_.outputs[i]);
+      per_row(
+          fmt::format("  is_steady &= as_ulong({}.number) == as_ulong({});", total, next.number()));
+      per_row(fmt::format("  {} = {};", total, next.as(Form::result)));
+    }
+    per_row("  if (is_steady) break;");
+    per_row("}");
   }
 
   static std::string input(const std::string& number, const std::string& tag, Form form) {
@@ -194,7 +226,8 @@ class Generator {
 
   std::string operand(int index, Slot slot) const {
     const Expression value = variable(index);
-    if (slot == Slot::flat || stage_.steps[index].kind == StepKind::window) return value.text;
+    const bool is_range = stage_.steps[index].kind == StepKind::window && stage_.carries.empty();
+    if (slot == Slot::flat || is_range) return value.text;
     if (slot == Slot::number) return value.number();
     return slot == Slot::range ? "step_range(" + value.as(Form::value) + ")"
                                : value.as(Form::value);
@@ -225,7 +258,8 @@ class Generator {
   }
 
   void write_output(int slot) {
-    const Expression step = variable(stage_.outputs[slot]);
+    const Expression step =
+        variable(stage_.carries.empty() ? stage_.outputs[slot] : stage_.carries[slot].step);
     std::string number = step.text;
     std::string tag(c_name(step.tag));
     if (step.form != Form::plain) {

@@ -275,6 +275,62 @@ TEST(LongArrays, ManyFormulasShareARange) {
   }
 }
 
+const std::vector<std::string> loops = {"SUMPRODUCT(([C]<=D1)*([D]>=C1))",
+                                        "SUMPRODUCT(--([C]<C1),[D],--([B]<>B1))",
+                                        "MIN(SQRT(([C]-C1)^2+([D]-D1)^2))",
+                                        "MAX(IF([C]<C1,[D]))",
+                                        "AVERAGE(IF([C]>E1,[D]/C1,\"\"))",
+                                        "COUNT(IF([A]<>A1,[C]))",
+                                        "SUM(IFERROR(1/ABS([C]-C1),0)*([B]=3))",
+                                        "OR([C]>=D1*ROW())",
+                                        "PRODUCT(IF([C]>C1,1.1,))",
+                                        "MINA(IF(LEN([A]&B1)>E1,[C],ROW([C])))",
+                                        "SUM(--([C]<E1))",
+                                        "LET(d,[C]-C1,SUMSQ(IF(d>0,d)))"};
+
+TEST(LongArrays, WhatHasNoEqualityIsOneLoop) {
+  for (const std::string& formula : loops) {
+    for (const char* const range : {"$#$1:$#$260", "$#$1:$#$700"}) {
+      const Group group = group_of(over(formula, range), "H1", rows, {.array = true});
+      const Explanation explanation = shared_engine().explain(group, dirty_sheet(0));
+      EXPECT_TRUE(explanation.quadratic && explanation.plan.find("fused loop") != std::string::npos)
+          << explanation.plan;
+      for (int i = 0; i < 5; ++i) expect_same(over(formula, range), next_seed(), i == 0 ? 300 : 70);
+    }
+  }
+}
+
+TEST(LongArrays, ALoopRunsOnTheDevice) {
+  for (const std::string& formula : loops) {
+    const int seed = next_seed();
+    const Group group = group_of(over(formula, "$#$1:$#$300"), "H1", 70, options_for(seed));
+    const Sheet sheet = dirty_sheet(seed);
+    EXPECT_NE(shared_engine().explain(group, sheet).source.find("for (int j"), std::string::npos);
+    EXPECT_TRUE(back_ends_agree(group, sheet)) << formula << ", seed " << seed;
+  }
+}
+
+TEST(LongArrays, ExplainFlagsWhatIsStillQuadratic) {
+  const auto is_flagged = [](const char* formula) {
+    const Group group = group_of(over(formula), "H2", 200, {.array = true});
+    return shared_engine().explain(group, Sheet()).quadratic;
+  };
+  for (const char* const formula :
+       {"MEDIAN(IF([A]<A2,[C]))", "FILTER([C],ISNUMBER(SEARCH(A2,[A])))", "COUNTA(IF([A]=A2,[C]))",
+        "SUM(OFFSET(C2,0,0,E2))", R"(COUNTIF(INDIRECT("A:A"),"*"&A2))", "NPV(C2,[C]*2)",
+        R"(SUMIF([A],"<>"&A2,$H$1:$H$260))", R"(COUNTIF(H$1:H1,">"&C2))",
+        "INDEX([A],MATCH(0,COUNTIF(H$1:H1,[A]),0))", "MATCH(TRUE,[C]>C2,0)"}) {
+    EXPECT_TRUE(is_flagged(formula)) << formula;
+  }
+  for (const char* const formula :
+       {"MEDIAN(IF([A]=A2,[C]))", "FILTER([C],([A]=A2)*([D]>D2))", "LOOKUP(2,1/([A]=A2),[C])",
+        "INDEX(SORT(UNIQUE([A])),ROW())", "XLOOKUP(A2&B2,[A]&[B],[C])", "SUBTOTAL(9,C$1:C2)",
+        R"(SUMIF(INDIRECT("A:A"),A2))", "COUNTIF(H$1:H1,A2)", "SUM(OFFSET(C2,0,0,3))",
+        "AGGREGATE(15,6,ROW([A])/([A]=3),ROW())", "SUM(SUMIFS([C],[A],A2,[B],{1,2}))"}) {
+    EXPECT_FALSE(is_flagged(formula)) << formula;
+  }
+}
+
 // TALLY counts the elements that it is calculated for.
 TEST(LongArrays, WorkGrowsWithTheRowsAndNotWithTheirSquare) {
   constexpr int count = 1000;

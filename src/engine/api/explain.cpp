@@ -7,33 +7,16 @@
 #include "engine/batch/execution.hpp"
 #include "plan/ir/describe.hpp"
 #include "plan/ir/reads.hpp"
-#include "plan/ir/shape.hpp"
+#include "plan/lower/scans.hpp"
 
 namespace filldown::engine {
 namespace {
 
-Explanation by_cell(const Group& group, std::string_view why) {
-  return {.plan = "the general evaluator, a cell at a time: " + std::string(why) + "\n",
-          .quadratic = group.count > 1 && !compiled(group).is_light};
-}
-
-// Whether all its long ranges stay in place, and are only searched or tested by criteria. A walk
-// has indexes for those: see eval/partial_reads.hpp.
-bool reads_partly(const Group& group) {
+Explanation by_cell(const Group& group, std::string_view why, bool is_walked = false) {
   const syntax::Ast& ast = compiled(group).ast;
-  return std::ranges::all_of(ast.nodes, [&](const syntax::Node& node) {
-    const functions::Function* const body =
-        node.kind == syntax::NodeKind::call ? &ast.registry->receiver(*node.function) : nullptr;
-    const bool is_indexed =
-        body != nullptr && (body->method_as<functions::Search>() != nullptr ||
-                            body->method_as<functions::Conditional>() != nullptr);
-    return std::ranges::all_of(ast.children(node), [&](syntax::NodeId id) {
-      if (ast[id].kind != syntax::NodeKind::reference) return true;
-      const Reference cells =
-          plan::normalised(ast.references[ast[id].index], group.first, group.direction);
-      return plan::is_short(cells) || (is_indexed && !plan::moves(cells));
-    });
-  });
+  return {.plan = "the general evaluator, a cell at a time: " + std::string(why) + "\n",
+          .quadratic = group.count > 1 && plan::scans_for_each_cell(ast, ast.root, group.first,
+                                                                    group.direction, is_walked)};
 }
 
 }  // namespace
@@ -49,9 +32,7 @@ Explanation explain(const opencl::Runtime& device, const Group& group, const Cel
   const Area own = order::own_area(group);
   const auto is_own = [&](const Reference& read) { return order::reaches(read, own, own); };
   if (std::ranges::any_of(plan->reads(), is_own) || !plan::can_run(plan->graph())) {
-    Explanation walked = by_cell(group, "it reads its own cells in a way that no plan covers");
-    walked.quadratic = walked.quadratic && !reads_partly(group);
-    return walked;
+    return by_cell(group, "it reads its own cells in a way that no plan covers", true);
   }
 
   Explanation explanation = {.plan = plan::describe(plan->graph()),

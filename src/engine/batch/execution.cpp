@@ -4,10 +4,12 @@
 #include <cstring>
 
 #include "cpu/interpreter.hpp"
+#include "cpu/loop.hpp"
 #include "cpu/recurrence.hpp"
 #include "engine/api/formula.hpp"
 #include "engine/api/trace.hpp"
 #include "engine/batch/bindings.hpp"
+#include "engine/batch/loop_rows.hpp"
 #include "plan/ir/reads.hpp"
 #include "plan/ir/shape.hpp"
 
@@ -91,7 +93,8 @@ class Execution {
       arguments.outputs.push_back(member < 0
                                       ? bindings_.temporary()
                                       : bindings_.results(node, member, destinations_[member]));
-      if (plan::is_step(graph_[node])) bindings_.set_column(node, arguments.outputs.back());
+      if (member < 0 || plan::is_step(graph_[node]))
+        bindings_.set_column(node, arguments.outputs.back());
     }
     return arguments;
   }
@@ -152,7 +155,9 @@ class Execution {
   }
 
   std::optional<Area> run_stage(const plan::StageTask& task, const cpu::Program& program) {
-    const plan::StageArguments arguments = bind(task);
+    plan::StageArguments arguments = bind(task);
+    std::optional<LoopRows> loop;
+    if (!task.stage.carries.empty()) loop.emplace(arguments);
     Tiering& tiering = call_.engine.tiering;
     const bool is_timed = call_.recalculation.backend == Backend::automatic;
     const double start = is_timed ? tiering.clock() : 0;
@@ -161,6 +166,7 @@ class Execution {
     const bool on_device = wants_device && run_on_device(task, arguments);
     const std::optional<Area> needed =
         on_device ? std::nullopt : run_on_cpu(task, program, arguments);
+    if (loop) loop->spread(arguments);
 
     BackendReason reason = wants_device && !on_device ? BackendReason::fallback : choice_.reason;
     if (!task.stage.fits_device && call_.recalculation.backend != Backend::cpu) {
@@ -172,7 +178,7 @@ class Execution {
       destinations_[member].outcome->backend_reason = reason;
     }
     if (is_timed) add_usage(task, arguments, tiering.clock() - start);
-    if (call_.watch.tracer != nullptr && !needed) {
+    if (call_.watch.tracer != nullptr && !needed && !loop) {
       call_.watch.tracer->add(call_, graph_, task, arguments, on_device,
                               [&](const auto&... tapped) { run_on_cpu(task, tapped...); });
     }
@@ -197,7 +203,17 @@ class Execution {
       const Group& group = members_[general.member];
       expressions.push_back({&compiled(group).ast, general.node, group.first});
     }
-    const cpu::Context context = {.cells = call_.cells, .recalculation = call_.recalculation, .threads = call_.engine.threads, .buffers = call_.engine.buffers, .direction = members_.front().direction, .expressions = expressions, .memories = call_.memories};
+    const cpu::Context context = {.cells = call_.cells,
+                                  .recalculation = call_.recalculation,
+                                  .threads = call_.engine.threads,
+                                  .buffers = call_.engine.buffers,
+                                  .direction = members_.front().direction,
+                                  .expressions = expressions,
+                                  .memories = call_.memories};
+    if (!task.stage.carries.empty()) {
+      cpu::run_loop(program, arguments, context);
+      return std::nullopt;
+    }
     const std::vector<cpu::Feedback> feedback = feedback_of(task);
     return feedback.empty() ? cpu::run(program, arguments, context)
                             : cpu::run_recurrence(program, arguments, context, feedback);

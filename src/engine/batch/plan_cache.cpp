@@ -34,7 +34,8 @@ const Route& Plan::route(plan::Target target) const {
 std::shared_ptr<const Plan> make_plan(std::span<const Group> groups, bool all_numbers,
                                       const std::vector<bool>& is_stored) {
   std::vector<Formula> formulas;
-  plan::Subject subject = {.direction = groups.front().direction, .all_numbers = all_numbers};
+  plan::Subject subject = {
+      .direction = groups.front().direction, .all_numbers = all_numbers, .has_loops = true};
   for (const Group& group : groups) {
     formulas.push_back(group.formula);
     subject.members.push_back({&compiled(group).ast, group.first,

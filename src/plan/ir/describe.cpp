@@ -7,6 +7,7 @@
 
 #include "plan/ir/shape.hpp"
 #include "plan/lower/ast_facts.hpp"
+#include "plan/lower/scans.hpp"
 
 namespace filldown::plan {
 namespace {
@@ -69,6 +70,10 @@ struct Wording {
   std::string operator()(const op::Argument& op) const {
     return "argument " + std::to_string(op.index);
   }
+  std::string operator()(const op::Loop& op) const {
+    return "a fused loop to " +
+           std::string(op.stage->steps[op.stage->outputs[op.output]].function->body);
+  }
   std::string operator()(const op::Earlier& op) const {
     return (op.fold != nullptr ? "running total up to result " : "result ") +
            std::to_string(op.member + 1) + ", " + std::to_string(op.distance) + " back";
@@ -82,6 +87,7 @@ bool loops_over_ranges(const Node& node) {
 
 std::string strategy_of(const Node& user) {
   if (const auto* build = user.as<op::Build>()) return build->order.recipe->name;
+  if (user.as<op::Loop>() != nullptr) return "a fused loop for each distinct row";
   if (user.is_invariant) return "once per call";
   return loops_over_ranges(user) ? "a loop in each row" : "read by position";
 }
@@ -96,11 +102,19 @@ bool is_quadratic(const Graph& graph, const Node& node) {
   if (const auto* build = node.as<op::Build>()) return build->order.recipe->may_be_quadratic;
   if (const auto* general = node.as<op::General>(); general != nullptr && !node.is_invariant) {
     const Subject& subject = graph.subject();
-    return !general->is_rare && AstFacts(*subject.members[general->member].ast, subject.direction)
-                                    .may_read_much(general->node);
+    const Member& group = subject.members[general->member];
+    return !general->is_rare &&
+           scans_for_each_cell(*group.ast, general->node, group.first, subject.direction);
   }
+  if (node.as<op::Loop>() != nullptr) return true;
   if (!loops_over_ranges(node)) return false;
   for (const NodeId id : node.operands) {
+    const Subject& subject = graph.subject();
+    if (const auto* computed = graph[id].as<op::ComputedRange>();
+        computed != nullptr && AstFacts(*subject.members[computed->member].ast, subject.direction)
+                                   .may_read_much(computed->node)) {
+      return true;
+    }
     const auto* range = graph[id].as<op::Range>();
     if (range == nullptr || is_short(range->cells)) continue;
     // Rows that each read their own row of cells read every cell once.

@@ -27,6 +27,7 @@ struct Inference {
   Facts operator()(const op::ComputedRange& /*op*/) const { return {}; }
   Facts operator()(const op::Build& /*op*/) const { return {}; }
   Facts operator()(const op::Argument& op) const { return {op.type, false}; }
+  Facts operator()(const op::Loop& /*op*/) const { return {TagSet::number | TagSet::error, false}; }
   Facts operator()(const op::Earlier& op) const {
     return {op.fold != nullptr ? TagSet::number | TagSet::error : TagSet::any, false};
   }

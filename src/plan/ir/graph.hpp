@@ -11,6 +11,7 @@
 #include "filldown/engine.hpp"
 #include "functions/registry.hpp"
 #include "index/index.hpp"
+#include "plan/ir/stage.hpp"
 #include "syntax/ast.hpp"
 
 namespace filldown::plan {
@@ -116,6 +117,14 @@ struct Part {
   bool operator==(const Part&) const = default;
 };
 
+// An output of a loop over ranges of one column: see Stage::carries. Its stage has a column step
+// for each operand that it reads, with the operand's index for a slot.
+struct Loop {
+  std::shared_ptr<const Stage> stage;
+  int output;
+  bool operator==(const Loop&) const = default;
+};
+
 // The result of a member so many cells back. Before the group's first cell, it is the host's cell.
 struct Earlier {
   int member;
@@ -137,7 +146,7 @@ struct Argument {
 
 using Op = std::variant<op::Constant, op::Text, op::Position, op::Supplied, op::Load, op::Range,
                         op::General, op::ComputedRange, op::Call, op::Select, op::Build, op::Part,
-                        op::Earlier, op::Argument>;
+                        op::Loop, op::Earlier, op::Argument>;
 
 struct Node {
   Op op;
@@ -175,6 +184,8 @@ struct Subject {
   // Whether every cell is a number that `is_read_by_cell` references reach, except those that move
   // along the line of a member.
   bool all_numbers = false;
+  // Whether its graph may have an `op::Loop`.
+  bool has_loops = false;
 };
 
 class Graph {

@@ -62,6 +62,15 @@ struct Step {
   std::vector<int> operands = {};
 };
 
+// A total that a loop carries from round to round.
+struct Carry {
+  // A literal, which after the first round has the value of the output in the round before.
+  int step;
+  double start;
+};
+
+inline constexpr int loop_bounds = 2;
+
 struct Stage {
   // Unique among the stages of a process, so that a back end can remember what it made of one.
   std::uint64_t identity = 0;
@@ -69,6 +78,11 @@ struct Stage {
   std::vector<Step> steps;
   // The steps whose values are stored.
   std::vector<int> outputs;
+  // If there are any, one for each output, the stage is a *loop*: each row takes the steps once for
+  // each row of the windows, and a window step is the cell of that round. The first two uniforms
+  // are the number of rounds, and the one from which all are alike. A loop may end after such a
+  // round has changed nothing.
+  std::vector<Carry> carries = {};
   // Whether every step has a kernel form.
   bool fits_device = false;
   // The formulas behind it, for comments. Users' text: it must not reach a compiler or a cache key.

@@ -83,6 +83,14 @@ struct Rules {
     return unless(!operands.empty() && std::ranges::all_of(operands, is_data),
                   "an index is built from ranges and values");
   }
+  const char* operator()(const op::Loop& op) const {
+    const auto is_data = [&](NodeId id) {
+      return suits(graph[id], Slot::range) && !graph[id].is_recurrent;
+    };
+    return unless(
+        op.output < std::ssize(op.stage->carries) && std::ranges::all_of(operands, is_data),
+        "a loop is over ranges and values that are known beforehand");
+  }
   const char* operator()(const op::Part& /*op*/) const {
     return unless(operands.size() == 1 && graph[operands[0]].as<op::Build>() != nullptr,
                   "a part is of one index");

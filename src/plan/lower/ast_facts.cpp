@@ -65,7 +65,8 @@ AstFacts::Facts AstFacts::derive_call(const syntax::Node& node) const {
   const bool is_general = function.general != nullptr;
   const bool uses_own_cell =
       function.id == BodyId::implicit_intersection ||
-      (is_general && function.parameter_count > 0 && min_arguments(function) == 0);
+      (is_general && function.parameter_count > 0 && min_arguments(function) == 0 &&
+       (node.child_count == 0 || (*ast_)[ast_->children(node)[0]].kind == NodeKind::missing));
   const bool selects = function.id == BodyId::index_into || function.id == BodyId::extended_lookup;
   const bool keeps_shape =
       selects ? selects_one_value(*ast_, node) : !is_general || function.on_device;

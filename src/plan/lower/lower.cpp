@@ -70,6 +70,13 @@ NodeId Lowering::general(syntax::NodeId id, Guard guard) {
   return guard && !invariant ? graph_.add(op, {*guard}) : graph_.add(op);
 }
 
+NodeId Lowering::unless_error(NodeId value, syntax::NodeId id, Guard guard) {
+  const NodeId failed = graph_.call(BodyId::is_error, {value});
+  const NodeId exact =
+      graph_.add(op::General{member_, id, false, true}, {within(guard, failed, true)});
+  return graph_.select(failed, exact, value);
+}
+
 std::optional<NodeId> Lowering::vector_form(syntax::NodeId id, Guard guard, Conversion for_list) {
   const syntax::Node& node = ast_[id];
   const auto direct = [&](std::optional<NodeId> form) {
@@ -92,6 +99,7 @@ std::optional<NodeId> Lowering::vector_form(syntax::NodeId id, Guard guard, Conv
     }
     case NodeKind::call:
       if (node.function->general != nullptr) return special_form(node, guard, for_list);
+      if (const std::optional<NodeId> total = fused_loop(id, guard)) return direct(total);
       if (const std::optional<NodeId> sum = masked_product(node, guard)) return direct(sum);
       lower_left_chain(id, guard);
       return direct(body_call(id, guard));

@@ -15,8 +15,6 @@ using syntax::NodeKind;
 
 constexpr int max_depth = 24;
 constexpr std::size_t operands_of_a_factor = 5;
-// The index copies its ranges.
-constexpr std::int64_t most_copied_cells = std::int64_t{4} * max_rows;
 
 BodyId body_in(const syntax::Node& node) {
   return node.kind == NodeKind::call ? node.function->id : BodyId::none;
@@ -58,32 +56,6 @@ class Lowering::Product {
   }
 
  private:
-  using Extent = std::pair<int, int>;
-  static constexpr Extent single = {1, 1};
-
-  // Of an expression that works element by element on single cells and fixed ranges of one shape.
-  std::optional<Extent> extent_of(syntax::NodeId id, int depth = 0) const {
-    const syntax::Node& node = ast_[id];
-    if (node.kind == NodeKind::constant || node.kind == NodeKind::text) return single;
-    if (const std::optional<Reference> cells = lowering_.reference_at(id)) {
-      if (is_one_cell(*cells)) return single;
-      if (moves(*cells) || cell_count(*cells) > most_copied_cells) return std::nullopt;
-      return Extent(height_of(*cells).value_or(0), width_of(*cells));
-    }
-    if (node.kind != NodeKind::call || node.function->general != nullptr ||
-        node.function->is_volatile || depth == max_depth) {
-      return std::nullopt;
-    }
-    Extent extent = single;
-    for (int i = 0; const syntax::NodeId child : ast_.children(node)) {
-      if (!takes_one_value(parameter_at(*node.function, i++).kind)) return std::nullopt;
-      const std::optional<Extent> own = extent_of(child, depth + 1);
-      if (!own || (*own != single && extent != single && *own != extent)) return std::nullopt;
-      if (*own != single) extent = *own;
-    }
-    return extent;
-  }
-
   bool is_fixed(syntax::NodeId id) const { return lowering_.facts_.is_invariant({id, true}); }
 
   // `kind` says what becomes of the expression's values.
@@ -110,9 +82,9 @@ class Lowering::Product {
     if (body_in(node) == BodyId::multiply) return std::ranges::all_of(children, add_operand);
     if (!comparison || kind != FactorKind::operand || weights_ == 2) return false;
 
-    const bool value_is_left = extent_of(children[0]) == single;
+    const bool value_is_left = lowering_.extent_of(children[0]) == single;
     const syntax::NodeId scalar = children[value_is_left ? 0 : 1];
-    if (extent_of(scalar) != single) return false;
+    if (lowering_.extent_of(scalar) != single) return false;
     const NodeId value = lowering_.value(scalar, guard_);
     varies_ = true;
     scans_ = scans_ || comparison != FactorKind::equal;
@@ -121,7 +93,7 @@ class Lowering::Product {
   }
 
   bool append(syntax::NodeId array, NodeId value, FactorKind kind, bool value_is_left) {
-    const std::optional<Extent> extent = extent_of(array);
+    const std::optional<Extent> extent = lowering_.extent_of(array);
     if (!extent || extent == single || !is_fixed(array) || (extent_ && extent != extent_)) {
       return false;
     }

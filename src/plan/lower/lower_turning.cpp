@@ -52,11 +52,7 @@ std::optional<NodeId> Lowering::body_call(syntax::NodeId id, Guard guard) {
     return bound_call(id, function, guard, false);
   }
   const std::optional<NodeId> value = bound_call(id, function, guard, true);
-  if (!value) return std::nullopt;
-  const NodeId failed = graph_.call(BodyId::is_error, {*value});
-  const NodeId exact =
-      graph_.add(op::General{member_, id, false, true}, {within(guard, failed, true)});
-  return graph_.select(failed, exact, *value);
+  return value ? std::optional(unless_error(*value, id, guard)) : std::nullopt;
 }
 
 }  // namespace filldown::plan

@@ -28,6 +28,8 @@ class Lowering {
   NodeId value(syntax::NodeId id, Guard guard, Conversion for_list = nullptr);
   NodeId converted(syntax::NodeId id, Guard guard, functions::Kind kind);
   NodeId general(syntax::NodeId id, Guard guard);
+  // `value`, but the general evaluator decides the cells where that is an error.
+  NodeId unless_error(NodeId value, syntax::NodeId id, Guard guard);
   NodeId cell(const Reference& reference);
   std::optional<NodeId> intersection(const Reference& reference);
   void lower_left_chain(syntax::NodeId id, Guard guard);
@@ -62,6 +64,16 @@ class Lowering {
   NodeId branch(const Form& form, syntax::NodeId id, Guard guard);
   NodeId within(Guard guard, NodeId condition, bool holds);
 
+  // lower_loops.cpp
+  class Loop;
+  std::optional<NodeId> fused_loop(syntax::NodeId id, Guard guard);
+  // Rows and columns, as the group sees them.
+  using Extent = std::pair<int, int>;
+  static constexpr Extent single = {1, 1};
+  // Of an expression that works element by element on single values and fixed ranges of one shape.
+  std::optional<Extent> extent_of(syntax::NodeId written, int depth = 0);
+  std::optional<Extent> new_extent(syntax::NodeId id, int depth);
+
   // lower_products.cpp
   class Product;
   std::optional<NodeId> masked_product(const syntax::Node& call, Guard guard);
@@ -84,6 +96,7 @@ class Lowering {
   Direction direction_;
   AstFacts facts_;
   std::map<std::tuple<syntax::NodeId, Guard, Conversion>, NodeId> lowered_;
+  std::map<syntax::NodeId, std::optional<Extent>> extents_;
 };
 
 }  // namespace filldown::plan

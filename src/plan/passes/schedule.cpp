@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "plan/ir/shape.hpp"
 
@@ -108,6 +109,36 @@ class StageBuilder {
     steps_[id] = append(std::move(step));
   }
 
+  // The whole stage, from the nodes of one loop.
+  void loop(std::span<const NodeId> nodes) {
+    const Node& first = graph_[nodes.front()];
+    Stage stage = *first.as<op::Loop>()->stage;
+    std::vector<Step> inputs;
+    for (const NodeId operand : first.operands) {
+      // Its rows are not the group's.
+      const bool is_position = graph_[operand].as<op::Position>() != nullptr;
+      inputs.push_back(is_position
+                           ? Step{StepKind::column, TagSet::number, slot_in(task_.columns, operand)}
+                           : input(operand));
+    }
+    for (Step& step : stage.steps) {
+      if (step.kind != StepKind::column) continue;
+      const TagSet type = step.type;
+      step = inputs[step.slot];
+      step.type = type;
+      if (step.kind == StepKind::uniform) step.slot += loop_bounds;
+    }
+    const std::vector<int> outputs = std::exchange(stage.outputs, {});
+    const std::vector<Carry> carries = std::exchange(stage.carries, {});
+    for (const NodeId id : nodes) {
+      stage.outputs.push_back(outputs[graph_[id].as<op::Loop>()->output]);
+      stage.carries.push_back(carries[graph_[id].as<op::Loop>()->output]);
+      task_.outputs.push_back({id});
+    }
+    stage.identity = task_.stage.identity;
+    task_.stage = std::move(stage);
+  }
+
   void store(const StageTask::Output& output) {
     task_.stage.outputs.push_back(step_for(output.node));
     task_.outputs.push_back(output);
@@ -193,7 +224,7 @@ std::map<int, LevelWork> work_by_level(const Graph& graph, Target target) {
 
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
-    const bool is_build = node.as<op::Build>() != nullptr;
+    const bool is_build = node.as<op::Build>() != nullptr || node.as<op::Loop>() != nullptr;
     if (is_step(node) || node.is_invariant || is_build) work[levels[id]].nodes.push_back(id);
     for (const NodeId operand : node.operands) {
       const bool is_far = levels[operand] != levels[id];
@@ -201,6 +232,27 @@ std::map<int, LevelWork> work_by_level(const Graph& graph, Target target) {
     }
   }
   return work;
+}
+
+// The outputs of a loop share a stage, which runs where the first of them stands.
+void add_node_tasks(const Graph& graph, Target target, std::span<const NodeId> nodes,
+                    Schedule& tasks) {
+  for (const NodeId id : nodes) {
+    const auto* loop = graph[id].as<op::Loop>();
+    if (loop == nullptr) {
+      tasks.emplace_back(NodeTask{id});
+      continue;
+    }
+    std::vector<NodeId> outputs;
+    std::ranges::copy_if(nodes, std::back_inserter(outputs), [&](NodeId other) {
+      const auto* its = graph[other].as<op::Loop>();
+      return its != nullptr && its->stage == loop->stage;
+    });
+    if (outputs.front() != id) continue;
+    StageBuilder stage(graph, target);
+    stage.loop(outputs);
+    tasks.emplace_back(std::move(stage).task());
+  }
 }
 
 }  // namespace
@@ -220,7 +272,7 @@ Schedule schedule(const Graph& graph, Target target) {
   Schedule tasks;
   for (const auto& [level, work] : work_by_level(graph, target)) {
     if (level % levels_per_round == node_level) {
-      for (const NodeId id : work.nodes) tasks.emplace_back(NodeTask{id});
+      add_node_tasks(graph, target, work.nodes, tasks);
       continue;
     }
     StageBuilder stage(graph, target);
