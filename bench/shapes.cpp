@@ -160,6 +160,7 @@ constexpr Named computed_ranges[] = {
 // A formula of its own in each cell.
 constexpr Named typed[] = {
     {"typed_sumif", "SUMIF([H],{g},[A])"},
+    {"typed_beside_key", "SUMIFS([A],[H],H{r},[G],{g})"},
     {"typed_drifting", "VLOOKUP({g},G{r}:I{z},3,FALSE)"},
 };
 

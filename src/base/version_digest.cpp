@@ -2,17 +2,19 @@
 
 #include <xxhash.h>
 
-#include <array>
-
 namespace filldown {
 
-VersionDigest& VersionDigest::add(std::uint64_t word) {
-  if (!known_) return *this;
-  const std::array words = {low_, high_, word};
-  const XXH128_hash_t hash = XXH3_128bits(words.data(), sizeof words);
-  low_ = hash.low64;
-  high_ = hash.high64;
-  return *this;
+void VersionDigest::fold() {
+  const XXH128_hash_t hash = XXH3_128bits(words_.data(), sizeof words_);
+  words_[0] = hash.low64;
+  words_[1] = hash.high64;
+  count_ = 2;
+}
+
+Version VersionDigest::version() const {
+  if (!known_) return {};
+  const XXH128_hash_t hash = XXH3_128bits(words_.data(), count_ * sizeof(std::uint64_t));
+  return {hash.low64 | 1U, hash.high64};
 }
 
 VersionDigest& VersionDigest::add(std::string_view bytes) {

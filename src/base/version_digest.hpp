@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -11,16 +12,24 @@ namespace filldown {
 // It promises nothing if one of the parts does not.
 class VersionDigest {
  public:
-  VersionDigest& add(std::uint64_t word);
+  VersionDigest& add(std::uint64_t word) {
+    if (count_ == words_.size()) fold();
+    words_[count_++] = word;
+    return *this;
+  }
   VersionDigest& add(int word) { return add(static_cast<std::uint64_t>(word)); }
   VersionDigest& add(Version part);
   VersionDigest& add(std::string_view bytes);
 
-  Version version() const { return known_ ? Version{low_ | 1, high_} : Version{}; }
+  Version version() const;
 
  private:
-  std::uint64_t low_ = 0;
-  std::uint64_t high_ = 0;
+  // Replaces the words with their hash.
+  void fold();
+
+  // The first two are the hash of any before them.
+  std::array<std::uint64_t, 16> words_ = {};
+  std::size_t count_ = 2;
   bool known_ = true;
 };
 

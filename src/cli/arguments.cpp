@@ -63,7 +63,7 @@ void add_engine_options(CLI::App& command, Arguments& arguments) {
       ->check(CLI::IsMember({"auto", "cpu", "opencl", "reference"}));
   command.add_option("--threads", arguments.threads, "CPU threads (default: one for each core)")
       ->check(CLI::Range(0, 1024));
-  command.add_option("--memory", arguments.memory, "MiB for arrays and texts (default: 1024)")
+  command.add_option("--memory", arguments.memory, "MiB for arrays and texts (default: 512)")
       ->check(CLI::Range(1, 1 << 30));
   add_device_options(command, arguments);
   command.add_option("--seed", arguments.seed, "Makes random numbers repeatable");

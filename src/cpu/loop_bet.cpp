@@ -44,6 +44,27 @@ LoopBet::LoopBet(const Program& program, std::span<const Input> inputs)
     is_possible_ = value && !overlaps(value->tags, TagSet::error);
     if (is_possible_) registers_.push_back(*value);
   }
+  if (is_possible_ && commits_.size() == 1) fuse_masked_sum();
+}
+
+// The commonest end of a round, `total + x * (a < b)`, takes one sweep instead of three.
+void LoopBet::fuse_masked_sum() {
+  Instruction& sum = commits_.front();
+  if (sum.kind.operation != Operation::add || instructions_.size() < 2) return;
+  const Instruction& product = instructions_.end()[-1];
+  Instruction test = instructions_.end()[-2];
+  if (product.kind.operation != Operation::multiply || product.out != sum.operands[1] ||
+      product.kind.is_left_single || product.operands[0] == test.out ||
+      product.operands[1] != test.out || test.kind.operation < Operation::equal ||
+      !test.kind.is_clear) {
+    return;
+  }
+  test.kind.adds = true;
+  test.sweep = sweep_for(registry_.instruction_set(), test.kind);
+  test.operands[2] = product.operands[0];
+  test.out = sum.out;
+  sum = test;
+  instructions_.resize(instructions_.size() - 2);
 }
 
 std::optional<LoopBet::Register> LoopBet::add_call(const plan::Step& step, double* total) {
@@ -99,7 +120,8 @@ LoopBet::Register LoopBet::add_sweep(Operation operation, const Register& left,
   (total != nullptr ? commits_ : instructions_)
       .push_back({sweep_for(registry_.instruction_set(), kind),
                   {left.numbers, right.numbers, condition},
-                  out});
+                  out,
+                  kind});
   return {out, tags};
 }
 

@@ -48,6 +48,7 @@ class LoopBet {
     NumberSweep sweep = nullptr;
     std::array<const double*, 3> operands = {};
     double* out = nullptr;
+    SweepKind kind = {};
     const functions::Function* function = nullptr;
     std::vector<functions::Lane> lanes = {};
     bool is_single = false;
@@ -56,6 +57,7 @@ class LoopBet {
   std::optional<Register> add_call(const plan::Step& step, double* total);
   Register add_sweep(functions::Operation operation, const Register& left, const Register& right,
                      TagSet tags, const double* condition = nullptr, double* total = nullptr);
+  void fuse_masked_sum();
   Register spread(const Register& value);
   double* room() { return memory_.emplace_back().numbers.data(); }
 

@@ -21,7 +21,7 @@ Memory::Entry& Memory::entry(Version name) {
 }
 
 bool Memory::may_keep_text(std::size_t bytes) {
-  if (text_bytes_ + bytes > capacity_ / 2) return false;
+  if (text_bytes_ + bytes > capacity_ / 4) return false;
   text_bytes_ += bytes;
   return true;
 }

@@ -75,7 +75,10 @@ class Lookup {
     }
     const bool is_line = table->extent.columns == 1;
     if (!is_line && form_ != Search::Form::table) return {};
-    if (const std::optional<int> row = way_ != Way::sorted ? indexed_row(*table) : std::nullopt) {
+    // MATCH(1,mask,0) has another array for each cell, which no index would serve twice.
+    const bool is_mask = is_line && table->as<Series::Mapped>() != nullptr && key_.number == 1;
+    const bool is_indexed = way_ != Way::sorted && !is_mask;
+    if (const std::optional<int> row = is_indexed ? indexed_row(*table) : std::nullopt) {
       const auto* area = table->as<Area>();
       const Rows one = {*row, 1};
       if (area == nullptr) return search_in(rows_of(site_, *table, one), one);

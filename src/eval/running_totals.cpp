@@ -242,7 +242,14 @@ std::optional<Operand> running_fold(const Site& site, const Function& function,
   }
   const Operand array = as_series(state, arguments[0]);
   const Series* const series = tall_in(array);
-  if (series == nullptr) return {};
+  // A mask would leave a total for each key, so that takes a range that is written to grow.
+  const auto grows = [](const Reference& cells) {
+    return cells.top.relative != cells.bottom.relative;
+  };
+  if (series == nullptr || (series->as<Series::Mapped>() != nullptr &&
+                            std::ranges::none_of(site.walker.ast().references, grows))) {
+    return {};
+  }
   const auto kept = state.memory().object<Folded>(
       running_name(function).add(series->line).add(series->origin).version());
   if (!kept->reaches(series->rows())) return {};

@@ -305,7 +305,8 @@ void remember(CellState& state, Version name, Operand& result) {
     context.texts.keep(builder.numbers(), builder.tags(), static_cast<int>(size));
     array = std::move(builder).finish(context.texts.keep(array.rest()));
   }
-  memory.grow(2 * sizeof(Array) + size * (sizeof(double) + sizeof(Tag)));
+  // Twice, for unlike an index it also takes from the budget.
+  memory.grow(2 * (sizeof(Array) + size * (sizeof(double) + sizeof(Tag))));
   entry.object = std::make_shared<Array>(array);
   result = array;
 }

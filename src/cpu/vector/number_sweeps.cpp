@@ -57,7 +57,9 @@ Numbers apply(Numbers a, Numbers b, Bits& lost) {
   return __builtin_bit_cast(Numbers, holds & bits_of(Numbers{} + 1));
 }
 
-template <Operation What, bool IsLeftSingle, bool IsRightSingle, bool IsClear>
+enum class Mode : std::uint8_t { checked, clear, adding };
+
+template <Operation What, bool IsLeftSingle, bool IsRightSingle, Mode How>
 bool sweep(const double* left, const double* right, const double* condition, double* out,
            int rows) {
   const Numbers single_left = load<true>(left, 0);
@@ -72,7 +74,10 @@ bool sweep(const double* left, const double* right, const double* condition, dou
       if constexpr (What == Operation::other) {
         x = load<false>(condition + first, i) != 0 ? a : b;
       } else {
-        x = apply<What, IsClear>(a, b, lost);
+        x = apply<What, How != Mode::checked>(a, b, lost);
+      }
+      if constexpr (How == Mode::adding) {
+        x = load<false>(out + first, i) + x * load<false>(condition + first, i);
       }
       __builtin_memcpy(out + first + i, &x, sizeof x);
     }
@@ -82,17 +87,16 @@ bool sweep(const double* left, const double* right, const double* condition, dou
   return any != 0;
 }
 
-template <Operation What, bool IsClear = false>
+template <Operation What, Mode How = Mode::checked>
 NumberSweep sweep_for(SweepKind kind) {
-  if constexpr (What >= Operation::equal && !IsClear) {
-    if (kind.is_clear) return sweep_for<What, true>(kind);
+  if constexpr (What >= Operation::equal && How == Mode::checked) {
+    if (kind.adds) return sweep_for<What, Mode::adding>(kind);
+    if (kind.is_clear) return sweep_for<What, Mode::clear>(kind);
   }
   if (kind.is_left_single) {
-    return kind.is_right_single ? sweep<What, true, true, IsClear>
-                                : sweep<What, true, false, IsClear>;
+    return kind.is_right_single ? sweep<What, true, true, How> : sweep<What, true, false, How>;
   }
-  return kind.is_right_single ? sweep<What, false, true, IsClear>
-                              : sweep<What, false, false, IsClear>;
+  return kind.is_right_single ? sweep<What, false, true, How> : sweep<What, false, false, How>;
 }
 
 }  // namespace

@@ -21,6 +21,8 @@ struct SweepKind {
   bool is_right_single;
   // Whether numbers that are compared are known to be identical or far apart.
   bool is_clear = false;
+  // Whether a clear comparison instead adds `condition` to `out`, in the rows where it holds.
+  bool adds = false;
 };
 
 // Null if there is none. One for each instruction set.

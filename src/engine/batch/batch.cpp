@@ -96,7 +96,7 @@ void calculate(Engine::State& engine, const Batch& batch, const Cells& cells,
   TextSpace texts(cells.texts(), &engine.text_facts, &engine.buffers, recalculation.now);
   const std::int64_t budget = budget_for(batch, recalculation);
   texts.budget().set_limit(budget);
-  eval::Memories memories(budget / 4);
+  eval::Memories memories(budget / 2);
   eval::Memories* const shared = recalculation.backend != Backend::reference ? &memories : nullptr;
   if (is_quick(batch, recalculation, watch)) {
     Call call = {engine, cells, texts, recalculation, watch, shared};

@@ -9,6 +9,15 @@
 #include "plan/passes/passes.hpp"
 
 namespace filldown::engine {
+namespace {
+
+bool is_short(std::span<const Group> groups) {
+  constexpr int most_cells = 8;
+  const auto is_light = [](const Group& group) { return compiled(group).is_light; };
+  return groups.front().count <= most_cells && !std::ranges::all_of(groups, is_light);
+}
+
+}  // namespace
 
 Route::Route(const plan::Graph& graph, plan::Target target)
     : tasks(plan::schedule(graph, target)), programs(tasks.size()) {
@@ -34,8 +43,10 @@ const Route& Plan::route(plan::Target target) const {
 std::shared_ptr<const Plan> make_plan(std::span<const Group> groups, bool all_numbers,
                                       const std::vector<bool>& is_stored) {
   std::vector<Formula> formulas;
-  plan::Subject subject = {
-      .direction = groups.front().direction, .all_numbers = all_numbers, .has_loops = true};
+  plan::Subject subject = {.direction = groups.front().direction,
+                           .all_numbers = all_numbers,
+                           .has_loops = true,
+                           .is_short = is_short(groups)};
   for (const Group& group : groups) {
     formulas.push_back(group.formula);
     subject.members.push_back({&compiled(group).ast, group.first,
@@ -47,7 +58,8 @@ std::shared_ptr<const Plan> make_plan(std::span<const Group> groups, bool all_nu
 std::shared_ptr<const Plan> PlanCache::plan_for(std::span<const Group> groups, bool all_numbers,
                                                 const std::vector<bool>& is_stored) {
   const Direction direction = groups.front().direction;
-  std::vector<std::int64_t> key = {static_cast<std::int64_t>(direction), all_numbers ? 1 : 0};
+  std::vector<std::int64_t> key = {static_cast<std::int64_t>(direction), all_numbers ? 1 : 0,
+                                   is_short(groups) ? 1 : 0};
   for (const Group& group : groups) {
     const int position = order::start_of(group);
     const auto is_passed = [&](int turn) { return turn <= position; };

@@ -186,6 +186,8 @@ struct Subject {
   bool all_numbers = false;
   // Whether its graph may have an `op::Loop`.
   bool has_loops = false;
+  // Whether the groups are so short that an index pays only if other groups share it.
+  bool is_short = false;
 };
 
 class Graph {

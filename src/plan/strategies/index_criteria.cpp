@@ -221,6 +221,11 @@ class CriteriaPlanner {
   }
 
   NodeId probe_totals() {
+    // Formulas that differ only in a typed criterion then share the index.
+    for (Criterion& c : criteria_) {
+      const bool is_equality = graph_.constant_of(c.relation) == Value::of_number(kernel::EQUAL_TO);
+      if (graph_.subject().is_short && is_equality) c.is_filter = false;
+    }
     const NodeId index = build(index::grouped_totals);
     return graph_.probe(BodyId::criteria_group_result, {flat(index, 0), group(index, 1)});
   }
