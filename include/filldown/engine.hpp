@@ -188,7 +188,7 @@ struct Recalculation {
   std::int32_t threads = 0;
   /// The most that a batch may hold at once in arrays and computed texts, besides 64 bytes for each
   /// of its formula cells. Past it, the call throws `OverBudget`.
-  std::uint64_t memory_bytes = std::uint64_t{1} << 30;
+  std::uint64_t memory_bytes = std::uint64_t{512} << 20;
 };
 
 /// A batch needs more than `Recalculation::memory_bytes`. As after any failed allocation, all its

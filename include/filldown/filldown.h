@@ -574,7 +574,7 @@ typedef struct filldown_recalculation {
    * (by default 0.001). */
   int32_t max_steps;
   double max_change;
-  /* The most that a batch may hold in arrays and computed texts (by default 1 GiB). Past it, the
+  /* The most that a batch may hold in arrays and computed texts (by default 512 MiB). Past it, the
    * status is FILLDOWN_OUT_OF_MEMORY, and the diagnostic names the cell. */
   uint64_t memory_bytes;
 } filldown_recalculation;
