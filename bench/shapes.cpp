@@ -230,7 +230,7 @@ std::vector<Workload> array_shapes() {
     added.is_array = added.is_lone = true;
     added.most_checked_rows = 10'000;
   }
-  for (const Named& shape : computed_ranges) add(shape);
+  for (const Named& shape : computed_ranges) add(shape).most_checked_rows = 10'000;
   for (const Named& shape : typed) add(shape).group_rows = 1;
   return shapes;
 }

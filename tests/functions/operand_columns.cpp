@@ -110,6 +110,7 @@ SpreadFormula spread_over_columns(const Tokens& formula, int rows, Sheet& sheet)
   SpreadFormula spread = {with_signed_numbers(formula)};
   OperandColumns columns(rows, sheet);
   std::vector<Operand> stack;
+  bool has_union = false;
   for (Token& token : spread.tokens) {
     if (auto* reference = std::get_if<Reference>(&token.item)) {
       *reference = made_absolute(*reference);
@@ -129,7 +130,10 @@ SpreadFormula spread_over_columns(const Tokens& formula, int rows, Sheet& sheet)
     }
     stack.erase(stack.end() - count, stack.end());
     stack.push_back({&token, varies});
-    spread.ends_in_kernel = on_device && varies;
+    // A body that is given several areas is left to the general evaluator.
+    const auto* op = std::get_if<Operator>(&token.item);
+    has_union |= op != nullptr && *op == Operator::range_union;
+    spread.ends_in_kernel = on_device && varies && !has_union;
   }
   return spread;
 }
