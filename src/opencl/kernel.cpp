@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "opencl/model_kernel.hpp"
 #include "opencl/step_writer.hpp"
@@ -27,6 +28,7 @@ class Generator final : StepWriter {
 
   Expected<Kernel> generate(const Library& library) && {
     for (int i = 0; i < std::ssize(stage_.steps); ++i) write_step(i);
+    if (!stage_.carries.empty()) write_loop();
     for (int i = 0; i < std::ssize(stage_.outputs); ++i) write_output(i);
     return finish(library);
   }
@@ -38,6 +40,11 @@ class Generator final : StepWriter {
     const auto define = [&](const std::string& text) {
       return fmt::format("const {} {} = {};", c_type(self.form), self.text, text);
     };
+    if (std::ranges::count(stage_.carries, index, &plan::Carry::step) > 0) return;
+    if (!stage_.carries.empty() && step.kind == StepKind::window) {
+      return per_row(
+          define(Expression{"cell(" + window(step) + ", j, 0)", Form::value}.as(self.form)));
+    }
     switch (step.kind) {
       case StepKind::literal: return once(define(Expression::literal(step.literal).as(self.form)));
       case StepKind::uniform: return once(define(uniform(step.slot, self.form)));
@@ -54,6 +61,30 @@ class Generator final : StepWriter {
     }
   }
 
+  // Puts the steps so far in a loop over `j`: see Stage::carries.
+  void write_loop() {
+    const std::string steps = std::exchange(per_row_, {});
+    for (const auto& [step, start] : stage_.carries) {
+      const std::string first = Expression::literal(Value::of_number(start)).as(Form::result);
+      per_row(fmt::format("Result {} = {};", variable(step).text, first));
+    }
+    per_row(fmt::format("for (int j = 0; j < (int){}; ++j) {{", uniform(0, Form::plain)));
+    for (std::size_t at = 0, end = 0; at < steps.size(); at = end) {
+      end = steps.find('\n', at) + 1;
+      per_row_ += "  " + steps.substr(at, end - at);
+    }
+    per_row(fmt::format("  bool is_steady = j >= (int){};", uniform(1, Form::plain)));
+    for (std::size_t i = 0; i < stage_.carries.size(); ++i) {
+      const std::string total = variable(stage_.carries[i].step).text;
+      const Expression next = variable(stage_.outputs[i]);
+      per_row(
+          fmt::format("  is_steady &= as_ulong({}.number) == as_ulong({});", total, next.number()));
+      per_row(fmt::format("  {} = {};", total, next.as(Form::result)));
+    }
+    per_row("  if (is_steady) break;");
+    per_row("}");
+  }
+
   std::string uniform(int slot, Form form) const {
     const int word = kernel_.frame.uniform(slot);
     const std::string number = fmt::format("as_double(frame[{}])", word);
@@ -68,7 +99,8 @@ class Generator final : StepWriter {
   }
 
   void write_output(int slot) {
-    const Expression step = variable(stage_.outputs[slot]);
+    const Expression step =
+        variable(stage_.carries.empty() ? stage_.outputs[slot] : stage_.carries[slot].step);
     std::string number = step.text;
     std::string tag(c_name(step.tag));
     if (step.form != Form::plain) {

@@ -63,6 +63,7 @@ FrameLayout frame_of(const plan::Stage& stage) {
       frame.windows = std::max(frame.windows, step.slot + 1);
     }
   }
+  if (!stage.carries.empty()) frame.uniforms = std::max(frame.uniforms, plan::loop_bounds);
   return frame;
 }
 
@@ -147,7 +148,10 @@ std::string StepWriter::arguments(const Step& step) {
 
 std::string StepWriter::operand(int index, Slot slot) {
   const Expression value = variable(index);
-  if (slot == Slot::flat || stage_.steps[index].type == TagSet::none) return value.text;
+  const StepKind kind = stage_.steps[index].kind;
+  const bool is_range =
+      kind == StepKind::table || (kind == StepKind::window && stage_.carries.empty());
+  if (slot == Slot::flat || is_range) return value.text;
   if (slot == Slot::number) return value.number();
   return slot == Slot::range ? "step_range(" + value.as(Form::value) + ")" : value.as(Form::value);
 }

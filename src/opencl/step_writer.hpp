@@ -39,6 +39,7 @@ class StepWriter {
 
   const plan::Stage& stage_;
   Kernel kernel_;
+  std::string per_row_;
 
  private:
   std::string_view entry_of(const functions::Function& function);
@@ -53,7 +54,6 @@ class StepWriter {
   std::string rows() const;
 
   std::string once_;
-  std::string per_row_;
   std::vector<std::string_view> user_definitions_;
   bool takes_env_ = false;
   int list_count_ = 0;

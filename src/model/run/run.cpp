@@ -60,6 +60,12 @@ class Run {
 
   void in_lanes(const std::shared_ptr<const Lanes>& lanes, std::span<const TagSet> types) {
     const std::size_t most_rows = rows_of_a_piece(lanes->stage);
+    // As for a batch, in which an ordinary text in every cell does not use the budget up.
+    constexpr std::uint64_t bytes_for_a_cell = 64;
+    const std::uint64_t cells = options_.count * (inputs_.size() + results_.size());
+    const std::uint64_t bytes =
+        std::min(request_.options.recalculation.memory_bytes, std::uint64_t{1} << 56);
+    texts_.budget().set_limit(static_cast<std::int64_t>(bytes + bytes_for_a_cell * cells));
     InputTexts converter(request_, options_, texts_);
     std::vector<plan::ColumnArgument> columns;
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
