@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "cpu/machine.hpp"
 
@@ -72,25 +73,32 @@ bool Machine::repeat(int step) {
   registers_[step] = broadcast(moved, Value::of_number(0));
   registers_[step].is_stable = false;
 
+  int moved_count = 0;
   for (int cell = loop.slot; const int earlier : loop.operands) {
     const Register& next = operand(earlier, 0);
     const Room carried = room_for(cell);
-    if ((next.tags | registers_[cell].tags) == TagSet::number) {
-      sweeps_.carry(next.lane.numbers, carried.numbers, active_.data(), moved.numbers, max_change,
-                    rows_);
-    } else if (rounds_ == 0 && !overlaps(next.tags, registers_[cell].tags)) {
+    const bool is_plain = (next.tags | registers_[cell].tags) == TagSet::number;
+    if (rounds_ == 0 && !overlaps(next.tags, registers_[cell].tags)) {
       // As from a blank start.
       sweeps_.fill(1, moved.numbers, rows_);
-      registers_[cell] = forward({next.lane, next.tags, false}, carried);
+      moved_count = rows_;
+    }
+    if (moved_count == rows_) {
+      sweeps_.copy_results(next.lane.numbers, carried.numbers, rows_);
+      if (!is_plain) std::copy_n(next.lane.tags, rows_, carried.tags);
+      registers_[cell].tags = next.tags;
+    } else if (is_plain) {
+      moved_count = sweeps_.carry(next.lane.numbers, carried.numbers, active_.data(), moved.numbers,
+                                  max_change, rows_);
     } else {
       for (int row = 0; row < rows_; ++row) {
         if (active_[row] == 0) continue;
         const Value before = {carried.numbers[row], carried.tags[row]};
-        const Value after = {next.lane.numbers[row], next.lane.tags[row]};
+        const Value after = {next.lane.numbers[row] + 0.0, next.lane.tags[row]};
         const bool is_near =
             after.tag == Tag::number && std::abs(after.number - before.number) < max_change;
         if (after.tag != before.tag || after.tag == Tag::text || (after != before && !is_near)) {
-          moved.numbers[row] = 1;
+          moved_count += std::exchange(moved.numbers[row], 1) == 0 ? 1 : 0;
         }
         carried.numbers[row] = after.number;
         carried.tags[row] = after.tag;
@@ -99,9 +107,8 @@ bool Machine::repeat(int step) {
     }
     ++cell;
   }
-  std::copy_n(moved.numbers, rows_, active_.begin());
-  return ++rounds_ < program_.stage->max_steps &&
-         std::find(moved.numbers, moved.numbers + rows_, 1.0) != moved.numbers + rows_;
+  if (moved_count < rows_) std::copy_n(moved.numbers, rows_, active_.begin());
+  return ++rounds_ < program_.stage->max_steps && moved_count > 0;
 }
 
 }  // namespace filldown::cpu

@@ -41,13 +41,19 @@ struct InStep {
   double numbers[most_count][most_rows];
 
  private:
-  bool take(const double* from, const Tag* tags, std::ptrdiff_t first, std::ptrdiff_t pace) {
+  [[gnu::always_inline]] bool take(const double* from, const Tag* tags, std::ptrdiff_t first,
+                                   std::ptrdiff_t pace) {
     std::uint8_t seen = 0;
-    for (int row = 0; tags != nullptr && row < rows; ++row) {
-      seen |= static_cast<std::uint8_t>(tags[first + row * pace]);
-    }
-    double* const to = numbers[count++];
-    for (int row = 0; row < rows; ++row) to[row] = from[first + row * pace];
+    double* __restrict const to = numbers[count++];
+    const auto copy = [&](std::ptrdiff_t end) {
+      for (std::ptrdiff_t row = 0; row < end; ++row) to[row] = from[first + row * pace];
+      if (tags == nullptr) return;
+      for (std::ptrdiff_t row = 0; row < end; ++row) {
+        seen |= static_cast<std::uint8_t>(tags[first + row * pace]);
+      }
+    };
+    // A whole piece is copied by loops of a known length.
+    rows == most_rows ? copy(most_rows) : copy(rows);
     for (int row = rows; row < most_rows; ++row) to[row] = to[0];
     return seen == kernel::NUMBER;
   }
@@ -74,7 +80,11 @@ bool run_in_step(const Block& block, int first, int end, const Shortcut& shortcu
       for (int row = 0; row < piece.rows; ++row) block.numbers[start + row] = unsure;
     }
   }
-  return ShortcutLoop<nullptr, Body>::finish(block);
+  kernel::u64 left = 0;
+  for (int row = 0, rows = block.rows; row < rows; ++row) {
+    left |= kernel::is_finite(block.numbers[row]) ? 0 : 1;
+  }
+  return left != 0 && ShortcutLoop<nullptr, Body>::finish(block);
 }
 
 }  // namespace

@@ -29,10 +29,15 @@ std::vector<bool> drop_zero_signs(std::vector<Step>& steps, std::span<const int>
         step.function != nullptr ? step.function->operation : Operation::other;
     const bool passes = step.kind == StepKind::select ||
                         (operation != Operation::other && operation < Operation::equal);
-    const bool shows =
-        passes ? shows_sign[id] && !only_clears_sign(id) : operation == Operation::other;
+    const bool is_repeat = step.kind == StepKind::repeat;
+    const bool shows = passes ? shows_sign[id] && !only_clears_sign(id)
+                              : operation == Operation::other && !is_repeat;
     for (int& operand : step.operands) {
-      while (!shows && only_clears_sign(operand)) operand = steps[operand].operands[0];
+      while (!shows && only_clears_sign(operand)) {
+        const int source = steps[operand].operands[0];
+        if (is_repeat && steps[source].kind == StepKind::carried) break;
+        operand = source;
+      }
       is_needed[operand] = true;
       if (shows) shows_sign[operand] = true;
     }

@@ -223,7 +223,8 @@ class ModelWriter final : StepWriter {
       lines.push_back(fmt::format("moved |= step_moved({}, {}, {});",
                                   variable(cell).as(Form::value), variable(next).as(Form::value),
                                   c_double(stage_.max_change)));
-      lines.push_back(assignment(cell, variable(next).as(form_of(steps_[cell].type))));
+      const Expression result = {"to_result(" + variable(next).as(Form::value) + ")", Form::value};
+      lines.push_back(assignment(cell, result.as(form_of(steps_[cell].type))));
       ++cell;
     }
     lines.push_back(assignment(id, "moved ? 1.0 : 0.0"));

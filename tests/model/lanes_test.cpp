@@ -224,6 +224,28 @@ TEST_P(Lanes, GiveThemOnADevice) {
   for (unsigned seed = 0; seed < 3 && !HasFatalFailure(); ++seed) check(seed, Backend::opencl);
 }
 
+TEST(Iteration, EachScenarioOfABlockStopsAfterItsOwnRounds) {
+  const Entries entries = {{"B1", "=D1"},    {"C1", "=B1"},
+                           {"D1", "=E1*A1"}, {"E1", "=C1+1"},
+                           {"F1", "=-F1*0"}, {"G1", "=G1/2+IF(A1>0.5,1/(A1-0.75),E1)"}};
+  std::vector<Row> scenarios = {{0.0}, {-0.3}, {0.75}, {"x"}, {CellValue()}};
+  for (int k = 1; k < 12; ++k) scenarios.push_back({k / 20.0});
+  Engine engine;
+  for (const Backend backend : {Backend::cpu, Backend::opencl}) {
+    const Recalculation settings = {.backend = backend, .cycles = Cycles::iterate};
+    Workbook book = book_of(entries);
+    const auto model = book.compile(engine, std::vector{*book.find_area("A1")},
+                                    std::vector{*book.find_area("B1:G1")}, settings);
+    const Ran ran = run(*model, scenarios);
+    const auto [on_device, on_cpu, recalculated] = ran.outcome.scenarios;
+    EXPECT_EQ(backend == Backend::cpu ? on_cpu : on_device, scenarios.size());
+    for (std::size_t k = 0; k < scenarios.size(); ++k) {
+      EXPECT_EQ(ran.rows[k],
+                set_recalculate_and_read(engine, book_of(entries), *model, scenarios[k], settings));
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Random, Lanes,
                          testing::Values(Family{"Arithmetic", arithmetic}, Family{"Totals", totals},
                                          Family{"Lookups", lookups},

@@ -117,22 +117,41 @@ bool are_plain(const double* numbers, int rows, bool are_results) {
   return odd == 0;
 }
 
-void carry(const double* next, double* __restrict carried, const double* active,
-           double* __restrict moved, double max_change, int rows) {
+bool are_ids(const double* numbers, int rows, double count) {
+  std::uint64_t odd = 0;
+  for (int i = 0; i < rows; ++i) {
+    const double x = numbers[i];
+    // Doubles from 2^52 on are whole.
+    odd |= (x >= 0) & (x < count) & (x + 0x1p52 - 0x1p52 == x) ? 0 : 1;
+  }
+  return odd == 0;
+}
+
+int carry(const double* next, double* __restrict carried, const double* active,
+          double* __restrict moved, double max_change, int rows) {
+  std::int64_t count = 0;
   for (int i = 0; i < rows; ++i) {
     const double before = carried[i];
-    const double candidate = next[i];
+    const double candidate = next[i] + 0.0;
     const double after = active[i] != 0 ? candidate : before;
     const double mark = moved[i];
+    const double now =
+        (after == before) | (__builtin_fabs(after - before) < max_change) ? mark : 1.0;
     carried[i] = after;
-    moved[i] = (after == before) | (__builtin_fabs(after - before) < max_change) ? mark : 1.0;
+    moved[i] = now;
+    count += now != 0 ? 1 : 0;
   }
+  return static_cast<int>(count);
+}
+
+void copy_results(const double* from, double* __restrict to, int rows) {
+  for (int i = 0; i < rows; ++i) to[i] = from[i] + 0.0;
 }
 
 }  // namespace
 
 const Sweeps FILLDOWN_SWEEPS = {
-    tags_in,    decode_failures, pass_errors, select<double>, select<Tag>, fill,
-    count_from, memo_entries,    stream,      end_streams,    are_plain,   carry};
+    tags_in,      decode_failures, pass_errors, select<double>, select<Tag>, fill,  count_from,
+    memo_entries, stream,          end_streams, are_plain,      are_ids,     carry, copy_results};
 
 }  // namespace filldown::cpu

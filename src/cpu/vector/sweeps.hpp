@@ -34,11 +34,16 @@ struct Sweeps {
   void (*end_streams)();
   // Whether all are finite and, for a cell's results, none is -0.
   bool (*are_plain)(const double* numbers, int rows, bool are_results);
+  // Whether all are whole numbers from 0 to before `count`.
+  bool (*are_ids)(const double* numbers, int rows, double count);
   // Ends a round for one cell of a cycle, whose values are all numbers. The rows that are active
   // take the next value, and are marked as moved if it is not within `max_change` of the one
   // before.
-  void (*carry)(const double* next, double* carried, const double* active, double* moved,
-                double max_change, int rows);
+  // Returns how many are marked.
+  int (*carry)(const double* next, double* carried, const double* active, double* moved,
+               double max_change, int rows);
+  // With 0 for -0.
+  void (*copy_results)(const double* from, double* to, int rows);
 };
 
 // One for each instruction set.

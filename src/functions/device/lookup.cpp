@@ -125,11 +125,15 @@ bool column_items(const Block& block) {
   Tag* const tags = block.tags;
   // Usually every key was found, beside a number.
   const int height = kernel::clamped(column.rows - values.top, 0, values.used_rows);
-  int misses = 0;
+  std::int64_t misses = 0;
   for (int row = 0; row < block.rows; ++row) {
     misses += (positions[row] >= 1) & (positions[row] <= height) ? 0 : 1;
   }
-  if (misses == 0 && column.tags == nullptr) {
+  std::uint8_t seen = column.tags != nullptr && height > block.rows ? 1 : 0;
+  for (int i = 0; column.tags != nullptr && height <= block.rows && i < height; ++i) {
+    seen |= static_cast<std::uint8_t>(column.tags[values.top + i]);
+  }
+  if (misses == 0 && seen == kernel::NUMBER) {
     const double* const items = column.numbers + values.top;
     for (int row = 0, rows = block.rows; row < rows; ++row) {
       numbers[row] = items[static_cast<int>(positions[row]) - 1];

@@ -27,13 +27,6 @@ bool fits_a_cell(Value value, std::uint32_t text_count) {
   return false;
 }
 
-bool are_ids(std::span<const double> numbers, double count) {
-  bool are_all = true;
-  // Doubles from 2^52 on are whole.
-  for (const double x : numbers) are_all &= (x >= 0) & (x < count) & (x + 0x1p52 - 0x1p52 == x);
-  return are_all;
-}
-
 template <class Task>
 void for_each_piece(const Request& request, const RunOptions& options, Task task) {
   const std::size_t pieces = (options.count + piece_rows - 1) / piece_rows;
@@ -76,7 +69,7 @@ Expected<std::vector<TagSet>> check_columns(const Request& request,
           column.tags.empty() ? TagSet::number : sweeps.tags_in(&column.tags[first], rows);
       const bool is_plain =
           seen == TagSet::text
-              ? are_ids(column.numbers.subspan(first, rows), text_count)
+              ? sweeps.are_ids(&column.numbers[first], rows, text_count)
               : seen == TagSet::number && sweeps.are_plain(&column.numbers[first], rows, false);
       std::size_t at = is_plain ? end : first;
       while (at < end && fits_a_cell(element_of(column, at), text_count)) ++at;

@@ -45,7 +45,8 @@ enum class StepKind : std::uint8_t {
   delegated,
   // A cell of a cycle, which starts as its operand. Those of one cycle stand together.
   carried,
-  // Ends a round of iteration, and gives each carried step from step `slot` on its operand. A row
+  // Ends a round of iteration, and gives each carried step from step `slot` on its operand, with
+  // 0 for -0. No operand is itself one of those steps. A row
   // goes back to the step after those, unless none moved or it has had all its rounds. Text always
   // counts as moved. The value is 1 in the rows that did not settle, and else 0.
   repeat,
