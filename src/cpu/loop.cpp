@@ -38,6 +38,10 @@ struct Loop {
         rest(static_cast<int>(given.uniforms[1].number)),
         round(*of.stage),
         usual_tags(round.steps.size()) {
+    for (const plan::WindowArgument& window : given.windows) {
+      std::vector<Value>& cells = elements.emplace_back(std::min(rest + 1, rounds));
+      for (int i = 0; i < std::ssize(cells); ++i) cells[i] = element_of(window, i);
+    }
     std::vector<double> numbers;
     for (int i = 0; i < std::ssize(round.steps); ++i) {
       plan::Step& step = round.steps[i];
@@ -72,7 +76,7 @@ struct Loop {
   Value input(const plan::Step& step, int index) const {
     switch (step.kind) {
       case StepKind::column: return value_at(arguments.columns[step.slot], index);
-      case StepKind::window: return element_of(arguments.windows[step.slot], index);
+      case StepKind::window: return elements[step.slot][std::min(index, rest)];
       case StepKind::uniform: return arguments.uniforms[step.slot];
       default: return step.literal;
     }
@@ -85,6 +89,8 @@ struct Loop {
   // For the interpreter: each input that changes is a column, whose slot is its step.
   plan::Stage round;
   std::vector<Tag> usual_tags;
+  // Of each window, up to the first of the rest.
+  std::vector<std::vector<Value>> elements;
   bool is_clear = false;
 };
 

@@ -31,6 +31,11 @@ class LongCall {
   Operand run() {
     read_values();
     if (!is_mapped_ && is_indexed_by_walk()) return plainly();
+    // A range that moves is not asked for twice.
+    if (!is_mapped_ && body_.method_as<Conditional>() != nullptr &&
+        has_moving_range(site_.walker.ast(), site_.node)) {
+      if (auto total = running_matches(site_, function_, arguments_)) return *total;
+    }
     const std::optional<Version> name = identity();
     std::optional<Operand> result = name ? recall(state_, *name) : std::nullopt;
     if (!result) {

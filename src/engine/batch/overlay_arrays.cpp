@@ -173,7 +173,8 @@ void Overlay::lay(Place place, const Area& area, std::span<const Value> values) 
   std::erase_if(parts, [](const Area& part) { return is_empty(part); });
   std::size_t size = 0;
   for (const Area& part : parts) size += cell_count(part);
-  constexpr std::int64_t cell_bytes = sizeof(double) + sizeof(Tag);
+  // The host will store them once more.
+  constexpr std::int64_t cell_bytes = 2 * (sizeof(double) + sizeof(Tag));
   budget_.take(cell_bytes * (static_cast<std::int64_t>(size) - std::ssize(region.tags)));
   region.area = area;
   region.numbers.assign(size, 0);

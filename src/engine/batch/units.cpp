@@ -207,16 +207,21 @@ void UnitRunner::finish(const Unit& unit, Attempt attempt) {
   }
 }
 
-void UnitRunner::place_arrays(int id) try {
+void UnitRunner::place_arrays(int id) {
   const Group& group = batch_.groups[id];
   std::vector<ArrayResult>& arrays = batch_.results[id].arrays;
   const bool fills_more = order::filled_area(group) != order::own_area(group);
   if (!fills_more && !group.fill.spills) return;
   if (fills_more && arrays.empty()) arrays.emplace_back();
-  for (ArrayResult& array : arrays) overlay_.place({id, array.index}, array);
+  for (ArrayResult& array : arrays) {
+    try {
+      overlay_.place({id, array.index}, array);
+    } catch (const Budget::Exceeded&) {
+      throw eval::refusal_at(order::advanced(group.first, group.direction, array.index),
+                             call_.recalculation);
+    }
+  }
   std::erase_if(arrays, [](const ArrayResult& array) { return array.rows == 0; });
-} catch (const Budget::Exceeded&) {
-  throw refusal_for({{&id, 1}});
 }
 
 void UnitRunner::restart(int group) {
