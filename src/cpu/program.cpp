@@ -8,9 +8,9 @@ namespace {
 using plan::StepKind;
 
 constexpr std::size_t most_spread_constants = 24;
-// About what the second-level cache holds. A block shrinks to stay within it, down to a size at
-// which the interpreter's own work would begin to count.
-constexpr int most_block_cells = 48 << 10;
+// A block shrinks to keep a thread's buffers within this, down to a size at which the interpreter's
+// own work would count for most.
+constexpr int most_block_cells = 1 << 20;
 constexpr int least_block_rows = 64;
 
 // Filled once, for all blocks.
@@ -23,30 +23,17 @@ bool is_borrowed(const plan::Step& step) {
          step.kind == StepKind::flat;
 }
 
+bool is_simple_call(const plan::Step& step) {
+  const functions::Function* function = step.function;
+  return step.kind == StepKind::call && function->user == nullptr &&
+         function->returns != functions::Returns::value &&
+         function->identity_tags == TagSet::none && function->narrow_body == BodyId::none &&
+         step.operands.size() <= std::tuple_size_v<decltype(Program::Placement::operands)>;
+}
+
 // Whether it reads constants as they are.
 bool gathers(const plan::Step& step) {
   return step.kind == StepKind::table || step.kind == StepKind::delegated;
-}
-
-// What a cycle reads from before it must last through all its rounds.
-std::vector<int> last_uses(const plan::Stage& stage) {
-  const int count = static_cast<int>(stage.steps.size());
-  std::vector<int> last_use(count);
-  for (int i = 0; i < count; ++i) {
-    const plan::Step& step = stage.steps[i];
-    last_use[i] = i;
-    for (const int operand : step.operands) last_use[operand] = i;
-    if (step.kind != StepKind::repeat) continue;
-    const int body = step.slot + static_cast<int>(step.operands.size());
-    std::fill(&last_use[step.slot], &last_use[body], i);
-    for (int inner = body; inner < i; ++inner) {
-      for (const int operand : stage.steps[inner].operands) {
-        if (operand < body) last_use[operand] = i;
-      }
-    }
-  }
-  for (const int output : stage.outputs) last_use[output] = count;
-  return last_use;
 }
 
 // All but the constants that are used most. Returns how many spare buffers a step may need.
@@ -106,7 +93,8 @@ Program::Program(const plan::Stage& steps, const functions::Registry& bodies)
     ++i;
   }
 
-  std::vector<int> last_use = last_uses(steps);
+  std::vector<int> last_use = plan::last_uses(steps);
+  for (const int output : steps.outputs) last_use[output] = -1;
   FreeList buffers = {buffer_count};
   FreeList tables = {table_count};
   const auto list_for = [&](int step) -> FreeList& {
@@ -115,7 +103,15 @@ Program::Program(const plan::Stage& steps, const functions::Registry& bodies)
   for (int i = 0; i < std::ssize(steps.steps); ++i) {
     const plan::Step& step = steps.steps[i];
     Placement& placement = placements[i];
-    has_slow_rows |= step.kind == StepKind::window || step.kind == StepKind::general;
+    has_slow_rows |=
+        (step.kind == StepKind::window && !steps.is_model) || step.kind == StepKind::general;
+    delegates |= step.kind == StepKind::delegated;
+    if (is_simple_call(step)) {
+      placement.loop = step.function->loop;
+      placement.plain = plain_tag(*step.function);
+      placement.operand_count = static_cast<std::uint8_t>(step.operands.size());
+      std::ranges::copy(step.operands, placement.operands.begin());
+    }
     call_count += step.kind == StepKind::call ? 1 : 0;
     if (step.function != nullptr && step.function->narrow_body != BodyId::none) {
       placement.narrow = &bodies.body(step.function->narrow_body);

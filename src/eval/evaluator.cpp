@@ -96,6 +96,13 @@ std::optional<HeldRange> Evaluator::range(syntax::NodeId node, Cell own, bool as
   return evaluate(node, own, as_array, hold);
 }
 
+std::optional<Area> Evaluator::area(syntax::NodeId node, Cell own) {
+  return evaluate(node, own, false, [](const Site& /*site*/, const Operand& operand) {
+    const functions::Areas* areas = operand.areas();
+    return areas != nullptr && areas->is_single() ? std::optional(areas->first()) : std::nullopt;
+  });
+}
+
 Value Evaluator::result(Cell own, ArrayResult& array, const Wanted& wanted) {
   Budget& budget = texts_->space().budget();
   release(array, budget);

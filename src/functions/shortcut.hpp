@@ -17,6 +17,17 @@ FN double unsure_unless(bool is_sure, double x) {
   return kernel::as_double(kernel::as_ulong(x) | (static_cast<kernel::u64>(is_sure) - 1) >> 1);
 }
 
+// Listing the rows first leaves no branch that depends on them. Returns how many there are.
+FN int list_unsure(const Block& block, int first, int rows, int* list) {
+  int count = 0;
+  const int end = kernel::clamped(block.rows, 0, first + rows);
+  for (int row = first; row < end; ++row) {
+    list[count] = row;
+    count += kernel::is_finite(block.numbers[row]) ? 0 : 1;
+  }
+  return count;
+}
+
 template <auto Shortcut, auto Body, bool TakesEnv, class Out, class... In>
 struct TwoPasses {
   static bool run(const Block& block) { return read(block, std::index_sequence_for<In...>{}); }
@@ -25,6 +36,39 @@ struct TwoPasses {
   static bool read(const Block& block, std::index_sequence<Index...> /*unused*/) {
     return first_pass(block, Reader<In>(block, Index)...) &&
            second_pass(block, Reader<In>(block, Index)...);
+  }
+
+  // For a body on numbers alone that vectorises too. The rows that are left are first put together.
+  static bool run_packed(const Block& block) {
+    constexpr int piece = 256;
+    constexpr int operand_count = sizeof...(In);
+    const auto shortcut = [&]<std::size_t... Index>(std::index_sequence<Index...> /*unused*/) {
+      return first_pass(block, Reader<In>(block, Index)...);
+    };
+    if (!shortcut(std::index_sequence_for<In...>{})) return false;
+    bool failed = false;
+    for (int first = 0; first < block.rows; first += piece) {
+      int left[piece];
+      const int count = list_unsure(block, first, piece, left);
+      double packed[operand_count + 1][piece];
+      Lane lanes[operand_count];
+      for (int k = 0; k < operand_count; ++k) {
+        for (int i = 0; i < count; ++i) packed[k][i] = block.operands[k].numbers[left[i]];
+        lanes[k] = {packed[k]};
+      }
+      double* const results = packed[operand_count];
+      failed |= BodyLoop<Body>::run({block.env, lanes, operand_count, count, results, nullptr});
+      for (int i = 0; i < count; ++i) block.numbers[left[i]] = results[i];
+    }
+    return failed;
+  }
+
+  // For a first pass that was made elsewhere.
+  static bool finish(const Block& block) { return finish(block, std::index_sequence_for<In...>{}); }
+
+  template <std::size_t... Index>
+  static bool finish(const Block& block, std::index_sequence<Index...> /*unused*/) {
+    return second_pass(block, Reader<In>(block, Index)...);
   }
 
   template <auto Callee>
@@ -53,14 +97,8 @@ struct TwoPasses {
     constexpr int piece = 256;
     kernel::u64 failed = 0;
     for (int first = 0; first < block.rows; first += piece) {
-      // Listing the rows first leaves no branch that depends on them.
       int left[piece];
-      int count = 0;
-      const int end = kernel::clamped(block.rows, 0, first + piece);
-      for (int row = first; row < end; ++row) {
-        left[count] = row;
-        count += kernel::is_finite(block.numbers[row]) ? 0 : 1;
-      }
+      const int count = list_unsure(block, first, piece, left);
       for (int i = 0; i < count; ++i) {
         const int row = left[i];
         failed |= Writer<Out>::put(call<Body>(block.env, in(row)...), block.numbers[row], nullptr);
@@ -80,6 +118,33 @@ struct ShortcutLoop<Shortcut, Body, Out (*)(In...)> : TwoPasses<Shortcut, Body, 
 template <auto Shortcut, auto Body, class Out, class... In>
 struct ShortcutLoop<Shortcut, Body, Out (*)(kernel::Env, In...)>
     : TwoPasses<Shortcut, Body, true, Out, In...> {};
+
+// For a body that does most of its work on its first two operands, such as a rate and a number of
+// periods. Where all rows share those, the compiler takes that work out of the loop.
+template <auto Body>
+bool hoisting_two_of_five(const Block& block) {
+  const auto numbers = [&](int operand) { return block.operands[operand].numbers; };
+  const double first = numbers(0)[0];
+  const double second = numbers(1)[0];
+  const int rows = block.rows;
+  const auto differs = [&](int row) {
+    return (kernel::as_ulong(numbers(0)[row]) ^ kernel::as_ulong(first)) |
+           (kernel::as_ulong(numbers(1)[row]) ^ kernel::as_ulong(second));
+  };
+  kernel::u64 differences = differs(rows - 1);
+  if (differences != 0) return BodyLoop<Body>::run(block);
+  for (int row = 0; row < rows; ++row) differences |= differs(row);
+  if (differences != 0) return BodyLoop<Body>::run(block);
+
+  const double* const rest[] = {numbers(2), numbers(3), numbers(4)};
+  double* __restrict const results = block.numbers;
+  kernel::u64 failed = 0;
+  for (int row = 0; row < rows; ++row) {
+    failed |= Writer<kernel::Result>::put(
+        Body(first, second, rest[0][row], rest[1][row], rest[2][row]), results[row], nullptr);
+  }
+  return (failed >> 63) != 0;
+}
 
 // The row, with another loop that gives the same results.
 consteval Function with_loop(Function function, Loop loop) {

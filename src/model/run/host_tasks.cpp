@@ -39,6 +39,9 @@ bool HostTasks::calculate(const Recalculation& recalculation, TextScope& texts,
                           std::vector<Value>& values) {
   Engine::State& engine = slice_.request().engine;
   const Group& cell = task_->cell;
+  const Area filled = geometry::filled_area(cell);
+  const std::int64_t size = geometry::cell_count(filled);
+  bool is_fit = true;
   ArrayResult array;
   Value value;
   std::optional<engine::Ending> ending;
@@ -53,17 +56,23 @@ bool HostTasks::calculate(const Recalculation& recalculation, TextScope& texts,
   if (!ending) {
     eval::Evaluator evaluator(engine::compiled(cell).ast, *this, texts, engine.buffers,
                               recalculation);
-    value = evaluator.result(cell.first, array);
-    if (evaluator.needed()) return false;
+    const auto wanted = [&](const Area& area) {
+      if (!cell.fill.spills) return size > 1 ? eval::Want::all : eval::Want::first_value;
+      return area == filled ? eval::Want::all : eval::Want::size_as_blocked;
+    };
+    value = evaluator.result(cell.first, array, std::cref(wanted));
+    is_fit = !evaluator.needed() && !array.is_blocked;
   }
 
-  if (array.rows == 0) array = {0, 1, 1, {value}};
-  if (cell.fill.spills && (array.rows != cell.fill.rows || array.columns != cell.fill.columns)) {
-    return false;
+  if (array.rows == 0) {
+    is_fit = is_fit && (size == 1 || !cell.fill.spills);
+    values.insert(values.end(), size, value);
+  } else if (is_fit) {
+    const std::vector<Value> all = engine::stretched(array, cell.fill);
+    values.insert(values.end(), all.begin(), all.end());
   }
-  const std::vector<Value> filled = engine::stretched(array, cell.fill);
-  values.insert(values.end(), filled.begin(), filled.end());
-  return true;
+  eval::release(array, texts.space().budget());
+  return is_fit;
 }
 
 bool HostTasks::is_calculated(const Area& area) const {

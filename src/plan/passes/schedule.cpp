@@ -257,11 +257,6 @@ void add_node_tasks(const Graph& graph, Target target, std::span<const NodeId> n
 
 }  // namespace
 
-std::uint64_t next_stage_identity() {
-  static std::atomic<std::uint64_t> count = 0;
-  return ++count;
-}
-
 bool is_step(const Node& node) {
   return !node.is_invariant &&
          (node.as<op::Call>() != nullptr || node.as<op::Select>() != nullptr ||
