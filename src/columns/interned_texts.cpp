@@ -23,7 +23,9 @@ struct TextKey {
     return (head * 0x9e37'79b9'7f4a'7c15 + std::rotl(tail, 29) + size) * 0xbf58'476d'1ce4'e5b9;
   }
 
-  friend bool operator==(const TextKey&, const TextKey&) = default;
+  bool operator==(const TextKey& other) const {
+    return ((head ^ other.head) | (tail ^ other.tail) | (size ^ other.size)) == 0;
+  }
 };
 
 template <class Word>
@@ -35,7 +37,7 @@ TextKey ends_of(std::string_view text) {
   return {head, tail, text.size()};
 }
 
-inline TextKey key_of(std::string_view text) {
+[[gnu::always_inline]] inline TextKey key_of(std::string_view text) {
   const std::size_t size = text.size();
   if (size > TextKey::most_whole_bytes) return {XXH3_64bits(text.data(), size), 0, size};
   if (size >= 8) return ends_of<std::uint64_t>(text);
@@ -53,23 +55,25 @@ struct [[gnu::visibility("hidden")]] InternedTexts::State {
   static constexpr std::size_t slots_a_text = 16;
 
   // The slot that has the text, or else the one that it would take.
-  std::uint32_t& slot_of(const TextKey& key, std::string_view text) {
+  [[gnu::always_inline]] std::uint32_t& slot_of(const TextKey& key, std::string_view text) {
     for (std::size_t at = key.hash() >> shift;; at = (at + 1) & (slots.size() - 1)) {
       std::uint32_t& id = slots[at];
       if (id == none) return id;
-      if (keys[id] == key && (key.size <= TextKey::most_whole_bytes || texts[id] == text))
+      if (keys[id] == key && (text.size() <= TextKey::most_whole_bytes || texts[id] == text))
         return id;
     }
   }
 
-  [[gnu::noinline]] std::uint32_t add(std::string_view text) {
+  [[gnu::noinline]] std::uint32_t find_or_add(std::string_view text) {
+    const TextKey key = key_of(text);
+    if (const std::uint32_t id = slot_of(key, text); id != none) return id;
     if (keys.size() * slots_a_text >= slots.size()) {
       keys.reserve(2 * keys.size());
       slots = std::vector(2 * slots.size(), none);
       --shift;
       for (std::uint32_t id = 0; id < keys.size(); ++id) slot_of(keys[id], texts[id]) = id;
     }
-    const TextKey key = key_of(texts.emplace_back(text));
+    texts.emplace_back(text);
     keys.push_back(key);
     return slot_of(key, text) = static_cast<std::uint32_t>(keys.size() - 1);
   }
@@ -86,8 +90,10 @@ InternedTexts::InternedTexts() : state_(std::make_unique<State>()) { state_->key
 InternedTexts::~InternedTexts() = default;
 
 Value InternedTexts::intern(std::string_view text) {
-  const std::uint32_t id = state_->slot_of(key_of(text), text);
-  return Value::of_text(id != State::none ? id : state_->add(text));
+  // A short text that is known needs no call.
+  const bool is_short = text.size() <= TextKey::most_whole_bytes;
+  const std::uint32_t id = is_short ? state_->slot_of(key_of(text), text) : State::none;
+  return Value::of_text(id != State::none ? id : state_->find_or_add(text));
 }
 
 std::uint32_t InternedTexts::size() const {

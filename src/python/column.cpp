@@ -1,11 +1,14 @@
 #include "column.hpp"
 
+#include <malloc.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
@@ -97,15 +100,31 @@ nb::ndarray<nb::numpy, T> to_numpy(std::shared_ptr<T[]> memory, std::size_t rows
 }  // namespace
 
 std::shared_ptr<void> allocate_bytes(std::size_t bytes) {
-  constexpr std::size_t page = 4096;
+  // New pages cost as much as a simple formula, so a few blocks wait for the next call.
+  static constinit std::array<std::atomic<void*>, 8> spares = {};
+  const auto spare = [](void* block) {
+    for (std::size_t i = 0; block != nullptr && i < spares.size(); ++i) {
+      block = spares[i].exchange(block);
+    }
+    std::free(block);
+  };
+  const bool is_kept = bytes >= std::size_t{256} << 10 && bytes <= std::size_t{16} << 20;
+  for (std::size_t i = 0; is_kept && i < spares.size(); ++i) {
+    void* const block = spares[i].exchange(nullptr);
+    if (const std::size_t size = ::malloc_usable_size(block); size >= bytes && size / 2 < bytes) {
+      return {block, spare};
+    }
+    std::free(spares[i].exchange(block));
+  }
+
   void* const memory = std::malloc(std::max<std::size_t>(bytes, 1));
   if (memory == nullptr) throw std::bad_alloc();
-  // As NumPy does: a fault for each small page would cost more than most formulas.
-  if (bytes >= std::size_t{4} << 20) {
+  // As NumPy does, for fewer faults.
+  if (constexpr std::size_t page = 4096; bytes >= std::size_t{4} << 20) {
     const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % page;
     ::madvise(static_cast<char*>(memory) + skipped, bytes - skipped, MADV_HUGEPAGE);
   }
-  return {memory, std::free};
+  return is_kept ? std::shared_ptr<void>(memory, spare) : std::shared_ptr<void>(memory, std::free);
 }
 
 bool Rows::are_numbers() const {
@@ -192,6 +211,7 @@ void bind_columns(nb::module_& module) {
 
   nb::class_<Column>(module, "Column")
       .def_ro("type", &Column::type)
+      .def_prop_ro("has_values", [](const Column& column) { return column.type.has_value(); })
       .def("cast", cast)
       .def("errors", errors_of)
       .def("first_error", first_error)

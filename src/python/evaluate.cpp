@@ -170,6 +170,7 @@ Outcome calculate(const Setting& setting, const Group& group, const Cells& cells
   Recalculation recalculation = setting.recalculation;
   recalculation.cycles = Cycles::refuse;
   const nb::gil_scoped_release released;
+  if (group.count == 1) return setting.engine->evaluate(group, cells, results, recalculation);
   Job job = setting.engine->submit({&group, 1}, cells, {&results, 1}, recalculation);
   auto outcome = std::async(std::launch::async, [&] { return job.wait()[0]; });
   try {
@@ -193,7 +194,7 @@ Column evaluate(const Setting& setting, const std::string& text, const std::vect
   const Rows rows = column.part(0, column.rows);
   Results results;
   // One row comes first, since an array in every row could fill the memory.
-  for (const std::int32_t count : {1, group.count}) {
+  for (const std::int32_t count : std::set{1, group.count}) {
     results = {rows.numbers.first(count), rows.tags.first(count)};
     const Group part = geometry::part_of(group, 0, count);
     Outcome outcome;

@@ -6,7 +6,7 @@ No library is imported until one of its objects is seen.
 import datetime as dt
 import functools
 import importlib.util
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from . import _core
@@ -142,9 +142,9 @@ def to_numpy(column: Column) -> Any:
 class Frame:
     """A frame of some library."""
 
-    def __init__(self, data: Any, names: Sequence[object], rows: int) -> None:
+    def __init__(self, data: Any, names: Iterable[object], rows: int) -> None:
         self.data = data
-        self.names = [str(name) for name in names]
+        self.names = list(map(str, names))
         self.rows = rows
 
     def column(self, index: int) -> object:
@@ -158,11 +158,16 @@ class Frame:
     def build_one(self, name: str, column: Column) -> Any:
         return self.build({name: column}, keep=False)[name]
 
-    def named(self, name: str) -> object:
-        if self.names.count(name) != 1:
-            fault = "several columns" if name in self.names else "no column"
-            raise Error(f"the frame has {fault} named {name!r}; it has {self.names}")
-        return self.column(self.names.index(name))
+    def named(self, names: list[str]) -> list[object]:
+        places = {name: index for index, name in enumerate(self.names)}
+        has_twins = len(places) < len(self.names)
+        columns = []
+        for name in names:
+            if name not in places or (has_twins and self.names.count(name) > 1):
+                fault = "several columns" if name in places else "no column"
+                raise Error(f"the frame has {fault} named {name!r}; it has {self.names}")
+            columns.append(self.column(places[name]))
+        return columns
 
     def check_has_none(self, names: Columns) -> None:
         for name in names.keys() & self.names:
@@ -171,14 +176,18 @@ class Frame:
 
 class _Dict(Frame):
     def __init__(self, data: Mapping[Any, Any]) -> None:
-        lent = [_lend(values) for values in data.values()]
-        lengths = [rows for rows, _ in lent if rows is not None]
-        super().__init__(data, list(data), lengths[0] if lengths else 1)
-        self.lent = lent
-        self.has_columns = bool(lengths)
+        self.lent = []
+        first_rows = None
+        for values in data.values():
+            rows, column = _lend(values)
+            self.lent.append(column)
+            if first_rows is None:
+                first_rows = rows
+        self.has_columns = first_rows is not None
+        super().__init__(data, data, 1 if first_rows is None else first_rows)
 
     def column(self, index: int) -> object:
-        return self.lent[index][1]
+        return self.lent[index]
 
     def build(self, columns: Columns, keep: bool) -> Any:
         if not self.has_columns:
@@ -270,7 +279,7 @@ class _Arrow(Frame):
 
 def frame_of(data: Any) -> Frame | None:
     """None if it is no frame."""
-    if isinstance(data, dict | Mapping):
+    if type(data) is dict or isinstance(data, Mapping):
         return _Dict(data)
     family = _family(type(data))
     if family == "pandas.DataFrame":

@@ -4,7 +4,7 @@ import functools
 import pickle
 import sys
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from . import _core
@@ -158,24 +158,36 @@ class Model:
             progress: Called now and then with the rows that are done, and their total.
         """
         seed = seed_or_new(seed)
-
-        def run(rows: Frame) -> Any:
-            nonlocal first
-            core, inputs, outputs = self._scenarios
-            lent = [rows.named(name) for name in inputs]
-            found, lines = core.run(inputs, lent, rows.rows, first, seed, threads, progress)
-            first += rows.rows
-            columns = dict(zip(outputs, found, strict=True))
-            for name, column in columns.items():
-                if name in self._types:
-                    column.cast(type_named(self._types[name]))
-                elif column.type is None:
-                    column.cast(self._usual_types[name])
-            return _finish(rows, with_errors(columns, errors), lines, keep)
-
         if hasattr(frame, "__next__") and not hasattr(frame, "__arrow_c_stream__"):
-            return (run(as_frame(each)) for each in frame)
-        return run(as_frame(frame))
+            return self._run_each(frame, first, keep, errors, seed, threads, progress)
+        return self._run(as_frame(frame), first, keep, errors, seed, threads, progress)
+
+    def _run_each(self, frames: Iterator[Any], first: int, *options: Any) -> Iterator[Any]:
+        for frame in map(as_frame, frames):
+            yield self._run(frame, first, *options)
+            first += frame.rows
+
+    def _run(
+        self,
+        frame: Frame,
+        first: int,
+        keep: bool,
+        errors: Errors,
+        seed: int,
+        threads: int,
+        progress: Progress | None,
+    ) -> Any:
+        core, inputs, outputs = self._scenarios
+        lent = frame.named(inputs)
+        found, lines = core.run(inputs, lent, frame.rows, first, seed, threads, progress)
+        columns = {}
+        for name, column in zip(outputs, found, strict=True):
+            if name in self._types:
+                column.cast(type_named(self._types[name]))
+            elif not column.has_values:
+                column.cast(self._usual_types[name])
+            columns[name] = column
+        return _finish(frame, with_errors(columns, errors), lines, keep)
 
     def solve(
         self,
@@ -211,8 +223,8 @@ class Model:
         aim = (target, dict(self._outputs).get(target, target)) if target else self._outputs[0]
         core, inputs, _ = self._compiled(_core.GoalModel, (*others.items(), changing), (aim,))
         rows = as_frame(frame)
-        lent = [rows.named(name) for name in inputs[:-1]]
-        lent.append(rows.named(goal) if isinstance(goal, str) else float(goal))
+        lent = rows.named(inputs[:-1])
+        lent += rows.named([goal]) if isinstance(goal, str) else [float(goal)]
         column, lines, why = core.solve(
             [*inputs[:-1], str(goal)], lent, rows.rows, low, high, tolerance, threads, progress
         )

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import random
 from typing import Literal, NamedTuple
 
 from . import _core
@@ -11,11 +12,14 @@ Backend = Literal["auto", "cpu", "opencl"]
 
 # An engine keeps threads, plans and kernels between calls.
 _engine = functools.cache(_core.Engine)
+# Not the shared generator, which a program may seed alike in all its workers.
+_seeds = random.Random()
+os.register_at_fork(after_in_child=_seeds.seed)
 
 
 def seed_or_new(seed: int | None) -> int:
     if seed is None:
-        return int.from_bytes(os.urandom(6))
+        return _seeds.getrandbits(48)
     if not 0 <= seed < 2**64:
         raise Error("a seed is a whole number from 0 to 2**64 - 1")
     return seed
