@@ -194,6 +194,11 @@ void Source::decode(std::size_t first, Rows rows, InternedTexts& texts) const tr
   for (std::size_t done = 0; done < rows.tags.size();) {
     const auto [piece, at] = find(first + done);
     const std::size_t count = std::min(piece.rows - at, rows.tags.size() - done);
+    if (const auto numbers = in_place(first + done, count); !numbers.empty()) {
+      std::ranges::copy(numbers, &rows.numbers[done]);
+      done += count;
+      continue;
+    }
     piece.decode(at, {rows.numbers.subspan(done, count), rows.tags.subspan(done, count)}, texts);
     done += count;
   }

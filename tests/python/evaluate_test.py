@@ -48,6 +48,11 @@ def test_duckdb_gives_a_relation_and_any_stream_a_stream():
     assert pl.DataFrame(evaluate(PAYMENT, Stream()))["result"][0] == 843.21
 
 
+def test_chunks_of_doubles_are_joined():
+    chunks = pa.chunked_array([[1.0, 2.0], [3.0, float("nan")], [5.0]])
+    assert seen_by_a_formula(chunks) == [1, 2, 3, "blank", 5]
+
+
 def test_a_pandas_index_is_kept():
     frame = pd.DataFrame(LOANS, index=pd.Index(["b", "a", "b"], name="id"))
     assert evaluate(PAYMENT, frame).index.equals(frame.index)
