@@ -227,7 +227,7 @@ InputColumn Source::whole(std::vector<Column>& memory, const std::shared_ptr<Sha
 }
 
 void bind_sources(nb::module_& module) {
-  nb::class_<ArrowColumn>(module, "ArrowColumn");
+  const nb::class_<ArrowColumn> opaque(module, "ArrowColumn");
   module.def("read_arrow", read_arrow);
 }
 
