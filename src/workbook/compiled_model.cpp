@@ -94,6 +94,25 @@ std::vector<Group> varying_groups(const Engine& engine, Sandbox& sample,
   return varying;
 }
 
+/// The formulas that are the same in every scenario, and need only others like them. OFFSET or
+/// INDIRECT may find any of those.
+std::vector<Area> steady_areas(const Engine& engine, const Snapshot& start,
+                               std::span<const Area> inputs) {
+  const Layout& layout = start.layout;
+  std::vector<Area> sources(inputs.begin(), inputs.end());
+  add_volatile(layout.groups, sources);
+  for (const DataTable& table : layout.tables) sources.push_back(table.area);
+  for (const Warning& warning : layout.warnings) sources.push_back(warning.area);
+  std::vector<bool> varies(layout.groups.size());
+  for (const GroupSpan& span : Dependencies(layout.groups).reached_from(sources))
+    varies[span.group] = true;
+  std::vector<Area> areas;
+  for (std::size_t id = 0; id < varies.size(); ++id) {
+    if (!varies[id]) areas.push_back(filled_area(layout.groups[id]));
+  }
+  return areas;
+}
+
 /// Those that the groups do not show.
 void add_obstacles(Sandbox& sample, std::span<const Area> inputs, std::span<const Group> varying,
                    std::vector<Obstacle>& obstacles) {
@@ -159,6 +178,12 @@ Expected<CompiledModel> Workbook::compile(Engine& engine, std::span<const Area> 
   for (const Warning& warning : sample.report().warnings) {
     const bool holds = options.obstacles.empty() && warning.result != Warning::Result::last_step;
     if (holds && !is_empty(warning.area)) options.warnings.push_back(warning);
+  }
+  const auto is_dynamic = [](const Group& group) { return finds_cells(group.formula); };
+  if (options.obstacles.empty() && std::ranges::any_of(groups, is_dynamic)) {
+    sample.want(steady_areas(engine, model->start, inputs));
+    sample.calculate(values, &contents.texts, 0, 0);
+    add_obstacles(sample, inputs, groups, options.obstacles);
   }
   for (const Group& group : groups) sample.rewind(filled_area(group));
   return engine.compile_model(groups, sample.final_cells(), inputs, outputs, options);

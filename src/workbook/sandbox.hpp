@@ -23,6 +23,11 @@ class Sandbox {
   void calculate(std::span<const Value> values, const TextTable* texts, std::uint64_t seed,
                  std::uint64_t number);
 
+  /// Later scenarios calculate these too.
+  void want(std::span<const Area> areas) {
+    wanted_.insert(wanted_.end(), areas.begin(), areas.end());
+    is_reusable_ = false;
+  }
   /// Gives cells their first values again, which a cycle starts from.
   void rewind(const Area& area) { contents_->grid.copy(start_.contents->grid, area); }
 

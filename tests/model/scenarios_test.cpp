@@ -140,6 +140,14 @@ TEST_F(Scenarios, OnlyWhatTheOutputsNeedIsWarnedOf) {
   EXPECT_EQ(ran.outcome.warnings[0].formula, "=MYMACRO(A1)");
 }
 
+TEST_F(Scenarios, OffsetMayFindAnyFormulaThatDoesNotVary) {
+  Workbook book = book_of({{"A1", "0"}, {"C1:C9", "=ROW()*10"}, {"B1", "=OFFSET(D1,A1,-1)"}});
+  ASSERT_FALSE(book.enter({*book.find_area("C4")}, "=7*6"));
+  const Ran ran = run(*compile(book, "A1", "B1"), {{3.0}, {8.0}});
+  EXPECT_EQ(ran.rows, (std::vector<Row>{{42.0}, {90.0}}));
+  EXPECT_EQ(ran.outcome.scenarios.cpu, 2);
+}
+
 TEST_F(Scenarios, AWrongCallIsRefused) {
   Workbook book = book_of({{"B1", "=A1*2"}});
   const std::vector<Area> twice = {*book.find_area("A1:A2"), *book.find_area("A2")};
