@@ -86,10 +86,8 @@ Expected<CompiledModel> Engine::compile_model(std::span<const Group> groups, con
     const model::Slice& slice = state->slice.emplace(state->request);
     if (auto refusal = model::refusal_in(slice.outcomes())) return *refusal;
     std::vector<TagSet> types;
-    for (const Cell cell : state->request.inputs) {
-      const Tag tag = read_cell(cells, cell).tag;
-      types.push_back(tag == Tag::text || tag == Tag::boolean ? only(tag) : TagSet::number);
-    }
+    // What folds for these types is read from the sample, so that must be of them too.
+    for (const Value& value : slice.sample_inputs()) types.push_back(only(value.tag));
     state->lanes.emplace(slice, std::move(types));
   }
   return CompiledModel(std::move(state));

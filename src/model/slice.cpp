@@ -11,13 +11,14 @@ namespace filldown::model {
 using namespace geometry;
 
 Slice::Slice(const Request& request) : request_(request), sample_(request) {
-  std::vector<Value> inputs;
   std::vector<Area> sources;
   for (const Cell cell : request.inputs) {
-    inputs.push_back(read_cell(request.cells, cell));
+    const Value held = read_cell(request.cells, cell);
+    inputs_.push_back(held.tag == Tag::blank || held.tag == Tag::error ? Value::of_number(0)
+                                                                       : held);
     sources.push_back(area_of(cell));
   }
-  const bool is_settled = sample_.recalculate(inputs, request.cells.texts(), 0, 0).is_settled;
+  const bool is_settled = sample_.recalculate(inputs_, request.cells.texts(), 0, 0).is_settled;
   const std::span<const Group> all = sample_.groups();
   for (const Group& group : all) {
     if (group.formula.is_volatile()) sources.push_back(filled_area(group));

@@ -12,12 +12,14 @@ namespace filldown::model {
 // Immutable once it is made. A *vertex* is one formula cell that may vary.
 class Slice {
  public:
-  // Calculates the sample, whose inputs are what the cells hold. Borrows the request.
+  // Calculates the sample, whose inputs are what the cells hold, or 0 for a blank or an error.
+  // Borrows the request.
   explicit Slice(const Request& request);
 
   const Request& request() const { return request_; }
   // A cell that does not vary has there the value that it has in every scenario.
   const Cells& sample() const { return sample_.cells(); }
+  std::span<const Value> sample_inputs() const { return inputs_; }
   std::span<const Outcome> outcomes() const { return sample_.outcomes(); }
   // What the sample shows to stand in the way of lanes.
   const std::vector<Obstacle>& obstacles() const { return obstacles_; }
@@ -46,6 +48,7 @@ class Slice {
   void judge_sample(bool is_settled);
 
   const Request& request_;
+  std::vector<Value> inputs_;
   AsBatch sample_;
   std::vector<Obstacle> obstacles_;
   std::vector<Group> groups_;

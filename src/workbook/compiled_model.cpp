@@ -96,8 +96,7 @@ std::vector<Group> varying_groups(const Engine& engine, Sandbox& sample,
 
 /// The formulas that are the same in every scenario, and need only others like them. OFFSET or
 /// INDIRECT may find any of those.
-std::vector<Area> steady_areas(const Engine& engine, const Snapshot& start,
-                               std::span<const Area> inputs) {
+std::vector<Area> steady_areas(const Snapshot& start, std::span<const Area> inputs) {
   const Layout& layout = start.layout;
   std::vector<Area> sources(inputs.begin(), inputs.end());
   add_volatile(layout.groups, sources);
@@ -156,7 +155,9 @@ Expected<CompiledModel> Workbook::compile(Engine& engine, std::span<const Area> 
   std::set<Cell, ReadingOrder> seen;
   std::vector<Value> values;
   for (const Cell cell : *input_cells) {
-    values.push_back(contents.grid.value(cell));
+    // As the engine's own sample has it.
+    const Value held = contents.grid.value(cell);
+    values.push_back(held.tag == Tag::blank || held.tag == Tag::error ? Value::of_number(0) : held);
     if (seen.insert(cell).second) continue;
     return Diagnostic{.message = address(area_of(cell)) + " is an input twice"};
   }
@@ -181,7 +182,7 @@ Expected<CompiledModel> Workbook::compile(Engine& engine, std::span<const Area> 
   }
   const auto is_dynamic = [](const Group& group) { return finds_cells(group.formula); };
   if (options.obstacles.empty() && std::ranges::any_of(groups, is_dynamic)) {
-    sample.want(steady_areas(engine, model->start, inputs));
+    sample.want(steady_areas(model->start, inputs));
     sample.calculate(values, &contents.texts, 0, 0);
     add_obstacles(sample, inputs, groups, options.obstacles);
   }

@@ -148,6 +148,44 @@ TEST_F(Scenarios, OffsetMayFindAnyFormulaThatDoesNotVary) {
   EXPECT_EQ(ran.outcome.scenarios.cpu, 2);
 }
 
+TEST_F(Scenarios, AnInputThatIsBlankInTheWorkbookCountsInEachScenario) {
+  Workbook book = book_of({{"A1", "10"},
+                           {"A2", "20"},
+                           {"B1", "=COUNT(A1:A9)"},
+                           {"C1", "=AVERAGE(OFFSET(A1,0,0,B1,1))"}});
+  const Ran ran = run(*compile(book, "A3", "C1"), {{90.0}});
+  EXPECT_EQ(ran.rows[0], Row{40.0});
+  EXPECT_EQ(ran.outcome.scenarios.cpu, 1);
+}
+
+TEST_F(Scenarios, AnInputBlocksASpillThatWasNeverCalculated) {
+  Workbook book = book_of({{"D1", "@SEQUENCE(3)"}, {"F1", "=SUM(D1:D3)"}});
+  EXPECT_EQ(run(*compile(book, "D2", "F1"), {{3.0}, {CellValue()}}).rows,
+            (std::vector<Row>{{Error::spill}, {6.0}}));
+}
+
+TEST_F(Scenarios, OnlyThoseThatSwitchACycleOffTakeTheSlowWay) {
+  const Entries entries = {{"B1", "=IF(A1,C1/10,0)"}, {"C1", "=100+B1"}};
+  const Recalculation settings = {.cycles = Cycles::iterate};
+  Workbook book = book_of(entries);
+  const auto model = compile(book, "A1", "C1", settings);
+  const std::vector<Row> scenarios = {{1.0}, {0.0}, {2.0}, {"x"}};
+  const Ran ran = run(*model, scenarios);
+  EXPECT_EQ(ran.outcome.scenarios.recalculated, 2);
+  for (std::size_t k = 0; k < scenarios.size(); ++k) {
+    EXPECT_EQ(ran.rows[k],
+              set_recalculate_and_read(engine, book_of(entries), *model, scenarios[k], settings));
+  }
+}
+
+TEST_F(Scenarios, WhatIsQuickerOrSmallerAsABatchTakesTheSlowWay) {
+  for (const auto& costly : Entries{{"C1:C500", "=SUMPRODUCT(($D$1:$D$500=D1)*$B$1:$B$500)"},
+                                    {"C1", "@SEQUENCE(50000)*A1"}}) {
+    Workbook book = book_of({{"B1:B500", "=$A$1*ROW()"}, costly, {"E1", "=SUM(C:C)"}});
+    EXPECT_EQ(compile(book, "A1", "E1")->explain().obstacles.size(), 1) << costly.second;
+  }
+}
+
 TEST_F(Scenarios, AWrongCallIsRefused) {
   Workbook book = book_of({{"B1", "=A1*2"}});
   const std::vector<Area> twice = {*book.find_area("A1:A2"), *book.find_area("A2")};

@@ -170,7 +170,7 @@ class Run {
                 "it reads or fills other cells than it did when the model was compiled");
       } else if (row < watched_rows && unsettled.get()[row] != 0) {
         give_up(first + row, lanes.cycles[static_cast<std::size_t>(unsettled.get()[row]) - 1],
-                "its circular reference did not converge");
+                "its circular reference did not close, or did not converge");
       }
     }
     (on_device ? outcome_.scenarios.opencl : outcome_.scenarios.cpu) +=

@@ -1,6 +1,7 @@
 #include "model/unroll/instance.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "plan/ir/shape.hpp"
 
@@ -63,8 +64,15 @@ StepId Instance::choice(const plan::Operands& operands, Reading reading) {
     if (known->tag == Tag::error) return condition;
     return value(operands[known->number != 0 ? 1 : 2], reading);
   }
-  const StepId then = value(operands[1], Reading::perhaps);
-  return steps_.select(condition, then, value(operands[2], Reading::perhaps));
+  const auto side = [&](bool holds) {
+    sheet_.branches.push_back({sheet_.branch, condition, holds});
+    const int outer = std::exchange(sheet_.branch, static_cast<int>(sheet_.branches.size()) - 1);
+    const StepId step = value(operands[holds ? 1 : 2], reading);
+    sheet_.branch = outer;
+    return step;
+  };
+  const StepId then = side(true);
+  return steps_.select(condition, then, side(false));
 }
 
 StepId Instance::supplied(const op::Supplied& op) {

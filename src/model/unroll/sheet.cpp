@@ -12,7 +12,9 @@ using plan::StepKind;
 // Each scenario has a copy of a table.
 constexpr std::int64_t most_table_cells = 16'384;
 constexpr StepId most_steps = 2'000'000;
-constexpr std::int64_t most_cells_read = 10'000'000;
+// Past this, ranges make the steps grow with the square of the cells.
+constexpr std::int64_t most_spare_reads = 1'000'000;
+constexpr std::int64_t most_reads_of_a_cell = 30;
 
 }  // namespace
 
@@ -29,7 +31,7 @@ StepId Sheet::read(Cell cell, Reading reading) {
   if (!source) return steps.constant(read_cell(slice.sample(), cell));
   if (source->input >= 0) return inputs_[source->input];
   const StepId value = values_[source->vertex];
-  if (value == pending) needs.push_back({source->vertex, reading});
+  if (value == pending) needs.push_back({source->vertex, reading, branch});
   return value == pending || source->element == 0 ? value
                                                   : elements_[source->vertex][source->element];
 }
@@ -98,7 +100,8 @@ void Sheet::set(int vertex, StepId value, std::vector<StepId> elements) {
 }
 
 bool Sheet::is_exhausted() const {
-  return steps.size() > most_steps || cells_read_ > most_cells_read;
+  return steps.size() > most_steps ||
+         cells_read_ > most_spare_reads + most_reads_of_a_cell * slice.vertex_count();
 }
 
 }  // namespace filldown::model

@@ -25,13 +25,23 @@ struct Place {
   }
 };
 
-// Whether every scenario really reads some cells, as opposed to naming them in a branch or in a
-// range that may be read in part. Only that makes a cycle.
+// Whether some cells are really read by every scenario that takes the branch in hand, as opposed to
+// lying in a range that may be read in part. Only that makes a cycle.
 enum class Reading : bool { perhaps, surely };
+
+// One side of a choice, within the branch `outer`.
+struct Branch {
+  static constexpr int none = -1;
+
+  int outer;
+  StepId condition;
+  bool holds;
+};
 
 struct Need {
   int vertex;
   Reading reading;
+  int branch;
 };
 
 class Sheet {
@@ -60,6 +70,8 @@ class Sheet {
   const Slice& slice;
   Steps& steps;
   std::vector<Need> needs;
+  std::vector<Branch> branches;
+  int branch = Branch::none;
   // While it is set, cells change, and nothing may be remembered of them.
   bool is_iterating = false;
   // The totals of the first rows of a range, by what is totalled and where the range starts.

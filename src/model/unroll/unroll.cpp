@@ -21,6 +21,16 @@ using plan::StepKind;
 
 // Making an instance recurses.
 constexpr int most_graph_nodes = 2000;
+// A thread holds these for a whole block of scenarios.
+constexpr std::int64_t most_array_cells = 20'000;
+
+// Rough times of one scenario, in tens of nanoseconds.
+constexpr std::int64_t task_time = 30;
+constexpr std::int64_t planned_task_time = 400;
+constexpr std::int64_t batch_time = 20'000;
+constexpr std::int64_t batch_time_of_a_group = 150;
+constexpr std::int64_t batch_time_of_a_cell = 3;
+constexpr int least_sharing_cells = 32;
 
 struct GroupPlan {
   explicit GroupPlan(const Group& group)
@@ -39,7 +49,7 @@ class Unroller {
         steps_(sheet.steps),
         request_(slice_.request()),
         plans_(slice_.groups().size()),
-        is_surely_in_cycle_(slice_.vertex_count()) {}
+        closing_branches_(slice_.vertex_count(), unsure) {}
 
   Unrolled run() && {
     for (const Cell cell : request_.outputs) {
@@ -77,7 +87,9 @@ class Unroller {
       if (mark == order::ComponentSearch::unseen) return need.vertex;
       needs.pop_back();
       if (mark == order::ComponentSearch::closed) continue;
-      if (need.reading == Reading::surely) is_surely_in_cycle_[vertex] = true;
+      if (need.reading == Reading::surely) {
+        closing_branches_[vertex] = std::min(closing_branches_[vertex], need.branch);
+      }
       if (!std::exchange(visit.is_in_cycle, true)) {
         std::vector<Cell> ignored;
         sheet_.read_varying(areas_read(slice_.cell_of(vertex)), Reading::perhaps, ignored);
@@ -94,6 +106,8 @@ class Unroller {
   }
 
  private:
+  static constexpr int unsure = INT32_MAX;
+
   struct Visit {
     std::size_t first_need;
     bool is_in_cycle = false;
@@ -169,6 +183,11 @@ class Unroller {
     const bool varies = !step.operands.empty() || draws(formula.ast);
     const StepId first = varies ? steps_.append(step) : pending;
     const Area filled = filled_area(task.cell);
+    if (varies && cell_count(filled) > 1 &&
+        (array_cells_ += cell_count(filled)) > most_array_cells) {
+      stop(vertex, "the arrays that vary are too large");
+      return true;
+    }
     std::vector<StepId> elements;
     for (int i = 0; i < cell_count(filled); ++i) {
       const Cell at = {filled.sheet, filled.row + i / filled.columns,
@@ -184,8 +203,20 @@ class Unroller {
     task.is_planned = !sheet_.is_iterating && !formula.may_give_array &&
                       plan::may_reorder(formula.ast, task.cell.first, task.cell.direction) &&
                       engine::starts_on_sheet(task.cell);
-    if (varies) made_.tasks.push_back(std::move(task));
+    if (!varies) return true;
+    if (is_better_in_a_batch(vertex, task))
+      stop(vertex, "its group is quicker when it is calculated whole");
+    made_.tasks.push_back(std::move(task));
     return true;
+  }
+
+  // In a batch, the cells of a group share their work on long ranges. Tasks do not.
+  bool is_better_in_a_batch(int vertex, const HostTask& task) {
+    const Group& group = slice_.groups()[slice_.group_of(vertex)];
+    if (group.count < least_sharing_cells || compiled(group).is_light) return false;
+    unshared_time_ += std::ssize(task.operands) + (task.is_planned ? planned_task_time : task_time);
+    return unshared_time_ > batch_time + batch_time_of_a_group * std::ssize(slice_.groups()) +
+                                batch_time_of_a_cell * slice_.vertex_count();
   }
 
   void iterate(std::vector<int> vertices) {
@@ -194,7 +225,7 @@ class Unroller {
     const Recalculation& recalculation = request_.options.recalculation;
     for (const int vertex : vertices) {
       const Group cell = slice_.cell_of(vertex);
-      if (!is_surely_in_cycle_[vertex]) return stop(vertex, "it may or may not read itself");
+      if (closing_branches_[vertex] == unsure) return stop(vertex, "it may or may not read itself");
       if (compiled(cell).may_give_array || compiled(cell).is_dynamic) {
         return stop(vertex, "it has an array, INDIRECT or OFFSET in a circular reference");
       }
@@ -234,6 +265,14 @@ class Unroller {
     made_.cycles.push_back(slice_.cell_of(vertices.front()).first);
     const StepId count = steps_.number(static_cast<double>(made_.cycles.size()));
     unsettled_ = steps_.select(failed, count, unsettled_);
+    for (const int vertex : vertices) {
+      for (int at = closing_branches_[vertex]; at != Branch::none; at = sheet_.branches[at].outer) {
+        const auto [outer, condition, holds] = sheet_.branches[at];
+        const StepId by_side = holds ? steps_.select(condition, unsettled_, count)
+                                     : steps_.select(condition, count, unsettled_);
+        unsettled_ = steps_.select(steps_.call(BodyId::is_error, {condition}), count, by_side);
+      }
+    }
     return true;
   }
 
@@ -244,9 +283,12 @@ class Unroller {
   std::vector<std::unique_ptr<GroupPlan>> plans_;
   order::ComponentSearch search_;
   std::vector<Visit> path_;
-  // If all cells of a component surely read one of them, a recalculation finds it too.
-  std::vector<bool> is_surely_in_cycle_;
+  // By vertex, the branch in which it surely reads a cell of its component. In a scenario that
+  // takes all those of a component, a recalculation finds it too.
+  std::vector<int> closing_branches_;
   StepId unsettled_ = steps_.number(0);
+  std::int64_t array_cells_ = 0;
+  std::int64_t unshared_time_ = 0;
   Unrolled made_;
 };
 

@@ -23,7 +23,7 @@ struct Unrolled {
   // If there are any, nothing else counts.
   std::vector<Obstacle> obstacles;
   // One for each output. If there are cycles, one more counts from 1 the last of them that did not
-  // settle, or is 0.
+  // close or settle, or is 0.
   std::vector<StepId> outputs;
   // Spills that must keep their size, whether or not an output reads them.
   std::vector<StepId> watched;
