@@ -57,14 +57,37 @@ void Slice::judge_sample(bool is_settled) {
     if (outcomes()[id].status != Status::done) {
       obstacles_.push_back({area, "the engine did not calculate it"});
     }
-    if (std::ranges::any_of(sample_.results()[id].arrays, &ArrayResult::is_blocked)) {
-      obstacles_.push_back({area, "its spill is blocked"});
+    for (const ArrayResult& array : sample_.results()[id].arrays) {
+      if (!array.is_blocked) continue;
+      const Cell anchor = advanced(first_cell(area), sample_.groups()[id].direction, array.index);
+      const Area wanted = {anchor.sheet, anchor.row, anchor.column, array.rows, array.columns};
+      if (is_always_blocked(wanted)) {
+        blocked_[anchor] = wanted;
+      } else {
+        obstacles_.push_back({area_of(anchor), "its spill may or may not be blocked"});
+      }
     }
     for (const Cycle& cycle : outcomes()[id].cycles) {
       if (is_settled || cycle.converged || meets(cycle.areas.front())) continue;
       obstacles_.push_back({cycle.areas.front(), "its circular reference does not converge"});
     }
   }
+}
+
+bool Slice::is_always_blocked(const Area& wanted) const {
+  constexpr std::int64_t most_cells_searched = 100'000;
+  bool is_blocked = false;
+  if (cell_count(wanted) > most_cells_searched) return false;
+  for_each_cell(wanted, [&](Cell cell) {
+    is_blocked = is_blocked || (cell != first_cell(wanted) && !find(cell) &&
+                                read_cell(sample(), cell).tag != Tag::blank);
+  });
+  return is_blocked;
+}
+
+bool Slice::blocks(const Area& spill) const {
+  const auto found = blocked_.find(first_cell(spill));
+  return found != blocked_.end() && found->second == spill;
 }
 
 int Slice::group_of(int vertex) const {

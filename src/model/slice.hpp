@@ -1,6 +1,7 @@
 // The cells that may differ from one scenario to the next. All others are read from a sample.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -40,17 +41,21 @@ class Slice {
   };
   std::optional<Source> find(Cell cell) const;
   bool meets(const Area& area) const { return index_.meets(area); }
+  // Whether the sample has such a spill, and what blocks it there does so in every scenario.
+  bool blocks(const Area& spill) const;
   // Appends those of an area.
   void list(const Area& area, std::vector<Cell>& cells) const;
 
  private:
   void add(const Group& group);
   void judge_sample(bool is_settled);
+  bool is_always_blocked(const Area& wanted) const;
 
   const Request& request_;
   std::vector<Value> inputs_;
   AsBatch sample_;
   std::vector<Obstacle> obstacles_;
+  std::map<Cell, Area, geometry::ReadingOrder> blocked_;
   std::vector<Group> groups_;
   std::vector<int> first_vertices_ = {0};
   // What the groups fill, and then the inputs.

@@ -186,6 +186,14 @@ TEST_F(Scenarios, WhatIsQuickerOrSmallerAsABatchTakesTheSlowWay) {
   }
 }
 
+TEST_F(Scenarios, ASpillThatAConstantBlocksStaysInLanesAtThatSize) {
+  Workbook book =
+      book_of({{"A1", "3"}, {"D1", "@SEQUENCE(A1)"}, {"D3", "x"}, {"F1", "=SUM(D1:D3)"}});
+  const Ran ran = run(*compile(book, "A1", "F1"), {{3.0}, {2.0}, {1.0}});
+  EXPECT_EQ(ran.rows, (std::vector<Row>{{Error::spill}, {3.0}, {1.0}}));
+  EXPECT_EQ(ran.outcome.scenarios.recalculated, 1);
+}
+
 TEST_F(Scenarios, AWrongCallIsRefused) {
   Workbook book = book_of({{"B1", "=A1*2"}});
   const std::vector<Area> twice = {*book.find_area("A1:A2"), *book.find_area("A2")};

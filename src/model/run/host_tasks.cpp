@@ -61,7 +61,12 @@ bool HostTasks::calculate(const Recalculation& recalculation, TextScope& texts,
       return area == filled ? eval::Want::all : eval::Want::size_as_blocked;
     };
     value = evaluator.result(cell.first, array, std::cref(wanted));
-    is_fit = !evaluator.needed() && !array.is_blocked;
+    if (evaluator.needed()) is_fit = false;
+    if (array.is_blocked) {
+      is_fit = is_fit &&
+               slice_.blocks({filled.sheet, filled.row, filled.column, array.rows, array.columns});
+      array = {};
+    }
   }
 
   if (array.rows == 0) {

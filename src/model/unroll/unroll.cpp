@@ -213,7 +213,8 @@ class Unroller {
   // In a batch, the cells of a group share their work on long ranges. Tasks do not.
   bool is_better_in_a_batch(int vertex, const HostTask& task) {
     const Group& group = slice_.groups()[slice_.group_of(vertex)];
-    if (group.count < least_sharing_cells || compiled(group).is_light) return false;
+    const Formula::Compiled& formula = compiled(group);
+    if (group.count < least_sharing_cells || formula.is_light || formula.is_dynamic) return false;
     unshared_time_ += std::ssize(task.operands) + (task.is_planned ? planned_task_time : task_time);
     return unshared_time_ > batch_time + batch_time_of_a_group * std::ssize(slice_.groups()) +
                                 batch_time_of_a_cell * slice_.vertex_count();
