@@ -194,6 +194,30 @@ TEST_F(Scenarios, ASpillThatAConstantBlocksStaysInLanesAtThatSize) {
   EXPECT_EQ(ran.outcome.scenarios.recalculated, 1);
 }
 
+TEST_F(Scenarios, OffsetIntoASteadySheetIsAGather) {
+  const auto book = [] {
+    Workbook made = book_of({});
+    EXPECT_TRUE(made.add_sheet("Rates"));
+    EXPECT_FALSE(
+        made.enter({*made.find_area("Rates!A1:C4")}, "=IF(ROW()=4,\"x\",ROW()+COLUMN()/10)"));
+    EXPECT_FALSE(made.enter({*made.find_area("B1")}, "=OFFSET(Rates!B2,A1,A2)"));
+    return made;
+  };
+  const Row values = {0.0, -0.5,  -1.0, -2.0, 0.9999999999, 1.9,      2.0,
+                      2e4, 1e300, "1",  "x",  true,         Error::na};
+  std::vector<Row> scenarios;
+  for (const CellValue& rows : values) {
+    for (const CellValue& columns : values) scenarios.push_back({rows, columns});
+  }
+  Workbook original = book();
+  const auto model = compile(original, "A1:A2", "B1");
+  EXPECT_TRUE(model->explain().host_cells.empty());
+  const Ran ran = run(*model, scenarios);
+  for (std::size_t k = 0; k < scenarios.size(); ++k) {
+    EXPECT_EQ(ran.rows[k], set_recalculate_and_read(engine, book(), *model, scenarios[k], {})) << k;
+  }
+}
+
 TEST_F(Scenarios, AWrongCallIsRefused) {
   Workbook book = book_of({{"B1", "=A1*2"}});
   const std::vector<Area> twice = {*book.find_area("A1:A2"), *book.find_area("A2")};

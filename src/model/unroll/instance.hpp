@@ -72,6 +72,7 @@ class Instance {
   // instance_general.cpp
   StepId general(const plan::op::General& op, Reading reading);
   StepId pinned(syntax::NodeId root, Reading reading);
+  StepId gathered(syntax::NodeId id, Reading reading);
   StepId computed_range(const plan::op::ComputedRange& op);
 
   // instance_lookups.cpp

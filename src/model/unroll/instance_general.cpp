@@ -64,9 +64,44 @@ StepId Instance::general(const plan::op::General& op, Reading reading) {
   const syntax::Ast& ast = *graph_.subject().members.front().ast;
   if (!is_pinned_) {
     if (const StepId step = pinned(op.node, reading); step != unsuited) return step;
+    if (const StepId step = gathered(op.node, reading); step != unsuited) return step;
   }
   OnSample sample(sheet_, ast);
   return sample.unless_varying(steps_.constant(sample->value(op.node, own_)));
+}
+
+// OFFSET from one cell to another, on a sheet where nothing varies, is INDEX into that sheet.
+StepId Instance::gathered(syntax::NodeId id, Reading reading) {
+  const syntax::Ast& ast = *graph_.subject().members.front().ast;
+  const std::span<const syntax::NodeId> arguments = ast.children(ast[id]);
+  if (ast[id].function != ast.registry->find("OFFSET") || arguments.size() != 3 ||
+      ast[arguments[0]].kind != syntax::NodeKind::reference || ast.is_array_formula ||
+      ast.dialect.open_formula) {
+    return unsuited;
+  }
+  const Reference& written = ast.references[ast[arguments[0]].index];
+  const Area base = resolve(written, own_);
+  const Area sheet = geometry::whole_sheet(base.sheet);
+  if (geometry::cell_count(base) != 1 || written.sheet != written.last_sheet ||
+      sheet_.slice.meets(sheet) || !sheet_.slice.sample().is_calculated(sheet)) {
+    return unsuited;
+  }
+
+  // From 1. What lies before the sheet is put beyond it, where INDEX gives #REF! too.
+  const auto position = [&](syntax::NodeId by, int from) {
+    const StepId whole = steps_.call(BodyId::to_whole, {pinned(by, reading)});
+    const StepId moved = steps_.call(*ast.registry->find("TRUNC"), {whole, steps_.number(0)});
+    const StepId at = steps_.call(BodyId::combine_sum, {moved, steps_.number(from + 1)});
+    const StepId is_inside =
+        steps_.call(BodyId::lies_between, {at, steps_.number(1), steps_.number(max_rows)});
+    return steps_.select(is_inside, at, steps_.number(max_rows + 1));
+  };
+  const StepId cells = sheet_.range({sheet}, Reading::perhaps);
+  const StepId row = position(arguments[1], base.row);
+  const StepId column = position(arguments[2], base.column);
+  return steps_.call(steps_.registry().body(BodyId::indexed_cell),
+                     {cells, row, column, steps_.number(0), steps_.number(0)},
+                     steps_.tags_in(cells) | TagSet::error);
 }
 
 // Nothing moves in its plan, so every total keeps the evaluator's order.
