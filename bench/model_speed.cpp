@@ -73,7 +73,7 @@ class ModelTimer {
                    {"loop_ns_per_scenario", time_repeatedly(loop, args_.seconds / 4).median * 1e9},
                    {"opencl_share", share(outcome->scenarios.opencl)},
                    {"recalculated_share", share(outcome->scenarios.recalculated)},
-                   {"host_cells", std::ssize(host_cells)},
+                   {"host_groups", std::ssize(host_cells)},
                    {"compile_ms", compile_seconds * 1e3},
                    {"recalc_ms", full_seconds * 1e3},
                    {"note", note}});

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "engine/api/formula.hpp"
 #include "engine/state.hpp"
@@ -23,10 +24,18 @@ ModelExplanation CompiledModel::explain() const {
   count("cells that may vary", state_->slice->vertex_count());
   count("steps", std::ranges::count_if(lanes->stage.steps, is_work));
   count("iterated cycles", lanes->cycles.size());
+  const model::Slice& slice = *state_->slice;
+  std::map<int, Area> by_group;
   for (const model::HostTask& task : lanes->tasks) {
-    const syntax::Ast& ast = engine::compiled(task.cell).ast;
+    const Area own = geometry::own_area(task.cell);
+    Area& all = by_group.try_emplace(slice.group_of(slice.find(task.cell.first)->vertex), own)
+                    .first->second;
+    all = geometry::hull(all, own);
+  }
+  for (const auto& [group, area] : by_group) {
+    const syntax::Ast& ast = engine::compiled(slice.groups()[group]).ast;
     explanation.host_cells.push_back(
-        {geometry::own_area(task.cell), "=" + to_text(ast, ast.root, task.cell.first)});
+        {area, "=" + to_text(ast, ast.root, geometry::first_cell(area))});
   }
   if (lanes->stage.fits_device) {
     explanation.source = state_->request.engine.device.source(lanes->stage);

@@ -38,7 +38,7 @@ class Command(unittest.TestCase):
     def test_each_model_is_checked_and_runs_side_by_side(self):
         records = self.records("--model", "all", "--backend", "cpu", "--rows", "300")
         self.assertEqual(
-            [(r["model"], r["recalculated_share"], r["host_cells"]) for r in records],
+            [(r["model"], r["recalculated_share"], r["host_groups"]) for r in records],
             [(name, 0, 0) for name in ("savings", "dcf", "buyout", "term_life", "quote")],
         )
         self.assertTrue(all(r["ns_per_scenario"] > 0 for r in records))

@@ -218,6 +218,13 @@ TEST_F(Scenarios, OffsetIntoASteadySheetIsAGather) {
   }
 }
 
+TEST_F(Scenarios, AnExplanationNamesEachGroupOfHostCellsOnce) {
+  Workbook book = book_of({{"B1:B5", "=SUBTOTAL(9,$A$1)+ROW()"}});
+  const std::vector<Obstacle> cells = compile(book, "A1", "B1:B5")->explain().host_cells;
+  ASSERT_EQ(cells.size(), 1);
+  EXPECT_EQ(cells[0].area, *book.find_area("B1:B5"));
+}
+
 TEST_F(Scenarios, AWrongCallIsRefused) {
   Workbook book = book_of({{"B1", "=A1*2"}});
   const std::vector<Area> twice = {*book.find_area("A1:A2"), *book.find_area("A2")};
