@@ -10,7 +10,7 @@ using plan::StepKind;
 constexpr std::size_t most_spread_constants = 24;
 // A block shrinks to keep a thread's buffers within this, down to a size at which the interpreter's
 // own work would count for most.
-constexpr int most_block_cells = 1 << 20;
+constexpr int most_block_cells = 1 << 22;
 constexpr int least_block_rows = 64;
 
 // Filled once, for all blocks.
