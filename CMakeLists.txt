@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(filldown VERSION 0.1.0 DESCRIPTION "Spreadsheet formula groups on CPUs and OpenCL devices"
+project(filldown VERSION 0.2.0 DESCRIPTION "Spreadsheet formula groups on CPUs and OpenCL devices"
         LANGUAGES C CXX)
 
 include(CMakeDependentOption)

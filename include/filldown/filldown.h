@@ -22,7 +22,7 @@
 extern "C" {
 #endif
 
-/* Such as "0.1.0". Static. */
+/* Such as "0.2.0". Static. */
 FILLDOWN_API const char* filldown_release(void);
 
 /* Values and positions */

@@ -6,6 +6,8 @@ if(FILLDOWN_OPENCL)
   target_include_directories(filldown_opencl SYSTEM PRIVATE ${FILLDOWN_CLHPP_INCLUDE_DIR})
   target_link_libraries(filldown_opencl PRIVATE OpenCL::OpenCL fmt::fmt-header-only)
   filldown_links(filldown OpenCL::OpenCL)
+  set_source_files_properties(binary_store.cpp PROPERTIES
+    COMPILE_DEFINITIONS FILLDOWN_VERSION="${PROJECT_VERSION}")
 else()
   # The linker stays, so that user functions are checked alike in both builds.
   filldown_objects(opencl absent/runtime.cpp definitions.cpp library.cpp)

@@ -26,9 +26,10 @@ struct Close {
 };
 using File = std::unique_ptr<std::FILE, Close>;
 
-// A file is this heading, the binary, and the hash of both.
+// A file is this heading, the binary, and the hash of both. Another release may have another
+// self-test and other costs, so each has files of its own.
 std::string heading_of(std::string_view key) {
-  return "filldown program, format 2\n" + in_hex(key.size()) + "\n" + std::string(key);
+  return "filldown " FILLDOWN_VERSION "\n" + in_hex(key.size()) + "\n" + std::string(key);
 }
 
 bool is_private(const std::string& folder) {
@@ -180,7 +181,7 @@ bool BinaryStore::make_folder() const {
 }
 
 std::string BinaryStore::path_of(std::string_view key) const {
-  return folder_ + "/" + in_hex(hash_of(key)) + ".bin";
+  return folder_ + "/" + in_hex(hash_of(heading_of(key))) + ".bin";
 }
 
 }  // namespace filldown::opencl

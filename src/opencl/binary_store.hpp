@@ -45,6 +45,7 @@ class BinaryStore {
   std::optional<std::string> load(std::string_view key) const;
   // A new key may push out the files that were used longest ago.
   void save(std::string_view key, std::string_view binary) const;
+  std::string path_of(std::string_view key) const;
 
   // Only the store's own files are counted or removed, whatever else the folder holds.
   void add_usage(CacheUsage& usage) const;
@@ -55,7 +56,6 @@ class BinaryStore {
 
  private:
   bool make_folder() const;
-  std::string path_of(std::string_view key) const;
 
   std::string folder_;
   std::uint64_t most_bytes_ = 0;

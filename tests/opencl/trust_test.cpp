@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "filldown/filldown.h"
 #include "mock/mock.hpp"
 #include "opencl/binary_store.hpp"
 #include "opencl/hash.hpp"
@@ -115,9 +116,7 @@ TEST_F(Trusting, TheListsMatchPartOfANameOrAPlatform) {
 
 class Store : public testing::Test {
  protected:
-  fs::path file(std::string_view key) const {
-    return folder_.path + "/programs/" + in_hex(hash_of(key)) + ".bin";
-  }
+  fs::path file(std::string_view key) const { return store_.path_of(key); }
 
   test::ScratchFolder folder_;
   const std::string binary_ = std::string(1000, 'x');
@@ -136,6 +135,17 @@ TEST_F(Store, DropsTheFileUsedLongestAgo) {
   EXPECT_FALSE(store_.load("b"));
   EXPECT_FALSE(store_.load("too large"));
   for (const char* key : {"a", "c", "d"}) EXPECT_EQ(store_.load(key), binary_) << key;
+}
+
+TEST_F(Store, ReadsNoFileOfAnotherRelease) {
+  store_.save("a", "text");
+  const auto load_as_saved_by = [&](const std::string& release) {
+    const std::string contents = "filldown " + release + "\n" + in_hex(1) + "\natext";
+    std::ofstream(file("a")) << contents << in_hex(hash_of(contents));
+    return store_.load("a");
+  };
+  EXPECT_EQ(load_as_saved_by(filldown_release()), "text");
+  EXPECT_FALSE(load_as_saved_by("0.0.0"));
 }
 
 TEST_F(Store, ClearsOnlyItsOwnFiles) {

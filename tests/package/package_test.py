@@ -24,6 +24,7 @@ EXAMPLES = {
 }
 ON_OPENCL = {name: code for name, code in EXAMPLES.items() if "on opencl" in code}
 FIND_PACKAGE, FETCH_CONTENT = blocks("cmake")
+MINOR_RELEASE = re.search(r"filldown VERSION (\d+\.\d+)", (ROOT / "CMakeLists.txt").read_text())[1]
 
 
 class PackageTest(unittest.TestCase):
@@ -81,7 +82,9 @@ class FromTheDeb(PackageTest):
         (cls.shared,) = cls.prefix.rglob("libfilldown.so.0")
 
     def test_every_example_runs_on_the_shared_libraries(self):
-        built = self.build("shared", FIND_PACKAGE, EXAMPLES, f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        # A project that asks for the first release gets any later one.
+        recipe = FIND_PACKAGE.replace("REQUIRED", "0.1 REQUIRED")
+        built = self.build("shared", recipe, EXAMPLES, f"-DCMAKE_PREFIX_PATH={self.prefix}")
         self.assert_printed(built, EXAMPLES)
         self.assertIn(str(self.shared), self.run_tool("ldd", built / "host_c0"))
 
@@ -114,6 +117,16 @@ class FromTheDeb(PackageTest):
             self.assertTrue(
                 name and set(name[1].split("::")) <= {"", *re.findall(r"\w+", headers)}, symbol
             )
+
+    def test_only_c_programs_of_another_minor_release_can_load(self):
+        listing = self.run_tool("nm", "-D", "--defined-only", "-j", self.shared).split()
+        symbols = [line.split("@@") for line in listing if not line.startswith("FILLDOWN_")]
+        self.assertEqual(
+            {(name.startswith("filldown_"), version) for name, version in symbols},
+            {(True, "FILLDOWN_0"), (False, f"FILLDOWN_CXX_{MINOR_RELEASE}")},
+        )
+        headers = self.run_tool("objdump", "-p", self.shared.with_name("libfilldown_workbook.so"))
+        self.assertRegex(headers, rf"SONAME +libfilldown_workbook\.so\.{MINOR_RELEASE}\n")
 
 
 class FromGit(PackageTest):

@@ -50,6 +50,10 @@ class Manual(unittest.TestCase):
             if shown is not None:
                 self.assertEqual(run.stdout, shown, command)
 
+    def test_the_changelog_has_this_release(self):
+        release = re.search(r"filldown VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())[1]
+        self.assertIn(f"\n## {release}\n", (ROOT / "docs" / "changelog.md").read_text())
+
     def test_links_lead_somewhere(self):
         for page in PAGES:
             for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
