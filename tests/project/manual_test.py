@@ -28,14 +28,14 @@ class Manual(unittest.TestCase):
         )
 
     @unittest.skipUnless(PROGRAM.exists(), "the programs are not built")
-    def test_the_analysts_commands_print_what_their_page_shows(self):
+    def test_commands_on_the_sample_model_print_what_the_manual_shows(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         runpy.run_path(str(ROOT / "bench" / "demo.py"))["write_plan"](folder / "plan.xlsx")
-        page = (ROOT / "docs" / "analysis.md").read_text()
-        blocks = "".join(re.findall(r"```console\n(.*?)```", page, re.DOTALL))
+        manual = "".join(page.read_text() for page in sorted(PAGES))
+        blocks = "".join(re.findall(r"```console\n(.*?)```", manual, re.DOTALL))
         steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", blocks, re.MULTILINE)
         self.assertGreater(len(steps), 5)
-        readme = re.findall(r"^filldown \w+ plan.xlsx.*", PAGES[0].read_text(), re.MULTILINE)
+        readme = re.findall(r"^.*filldown \w+ plan.xlsx.*", PAGES[0].read_text(), re.MULTILINE)
         environment = os.environ | {"PATH": f"{PROGRAM.resolve().parent}:{os.environ['PATH']}"}
         for command, shown in [*steps, *((line, None) for line in readme)]:
             run = subprocess.run(

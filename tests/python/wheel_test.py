@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import subprocess
 import sys
 import venv
@@ -50,9 +51,10 @@ def test_the_program_is_on_the_path(home):
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_manuals_examples_run(home, path, page):
+def test_the_manuals_examples_run(home, tmp_path, page):
+    runpy.run_path(str(ROOT / "bench/demo.py"))["write_plan"](tmp_path / "plan.xlsx")
     blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
     script = "\n".join(block for block in blocks if not re.search("Client|spark", block))
     assert "filldown." in script
     libraries = str(Path(pytest.__file__).parents[1]) if page != "README.md" else ""
-    run(home / "bin/python", "-c", script, cwd=path.parent, PYTHONPATH=libraries)
+    run(home / "bin/python", "-c", script, cwd=tmp_path, PYTHONPATH=libraries)
