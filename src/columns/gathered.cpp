@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "columns/pieces.hpp"
-#include "filldown/engine.hpp"
+#include "filldown/geometry.hpp"
 
 namespace filldown {
 namespace {
@@ -59,10 +59,7 @@ void GatheredColumns::gather(const Area& area, const Read& read) {
 }
 
 void GatheredColumns::gather(const Group& group, const Read& read) {
-  const bool down = group.direction == Direction::down;
-  const Area own = clipped({group.first.sheet, group.first.row, group.first.column,
-                            down ? group.count : 1, down ? 1 : group.count},
-                           rows_, columns_);
+  const Area own = clipped(geometry::own_area(group), rows_, columns_);
   for (const Area& whole : areas_read(group)) {
     const Area area = clipped(whole, rows_, columns_);
     const int end = area.row + area.rows;

@@ -10,6 +10,7 @@
 #include "eval/long_calls.hpp"
 #include "eval/partial_reads.hpp"
 #include "functions/general.hpp"
+#include "syntax/result_ranges.hpp"
 
 namespace filldown::eval {
 namespace {
@@ -211,8 +212,21 @@ std::pair<const Operand*, std::span<const Operand>> split_criteria(
   return {&arguments[is_given ? 2 : 0], arguments.first(2)};
 }
 
+[[gnu::noinline]] void resize(const syntax::Node& call, const Operand& searched, Operand& results) {
+  const functions::Areas* const model = searched.areas();
+  const functions::Areas* const given = results.areas();
+  if (model == nullptr || given == nullptr || !model->is_single() || !given->is_single()) return;
+  const Area area = resized(call, model->first(), given->first());
+  const bool has_grown = area.rows > given->first().rows || area.columns > given->first().columns;
+  results = functions::Areas(area, given->is_foreseen() && !has_grown);
+}
+
 Operand invoke(const Site& site, const Function& function, std::span<Operand> arguments,
                std::span<const NodeId> nodes) {
+  if (const syntax::Node& call = site.walker.ast()[site.node];
+      call.resizes && call.function == &function) {
+    resize(call, arguments[*searched_argument(call)], arguments[2]);
+  }
   return site.walker.state().remembers() && std::ranges::any_of(arguments, is_long)
              ? invoke_on_long(site, function, arguments, nodes)
              : invoke_plainly(site, function, arguments, nodes);

@@ -37,6 +37,9 @@ Operand invoke_plainly(const Site& site, const Function& function, std::span<Ope
 Operand call_for_each_element(const Site& site, const Function& function,
                               std::span<Operand> arguments, std::span<const NodeId> nodes);
 
+// Makes the result range of a call the cells that it reads: see syntax/result_ranges.hpp.
+void resize(const syntax::Node& call, const Operand& searched, Operand& results);
+
 // The argument that holds the values of SUMIFS or its kin, and its ranges and criteria in pairs.
 std::pair<const Operand*, std::span<const Operand>> split_criteria(
     const functions::Conditional& method, std::span<const Operand> arguments);

@@ -2,6 +2,7 @@
 
 #include "eval/partial_reads.hpp"
 #include "eval/series.hpp"
+#include "syntax/result_ranges.hpp"
 
 namespace filldown::eval {
 namespace {
@@ -85,6 +86,11 @@ std::optional<HeldRange> Evaluator::range(syntax::NodeId node, Cell own, bool as
   const auto hold = [&](const Site& site, Operand& operand) -> std::optional<HeldRange> {
     const functions::Context& context = site.walker.state().context();
     realise(site, operand);
+    for (const syntax::Node& call : ast_->nodes) {
+      if (!call.resizes || ast_->children(call)[2] != node) continue;
+      const NodeId searched = ast_->children(call)[*searched_argument(call)];
+      resize(call, site.walker.defer(searched, site.scope), operand);
+    }
     if (const functions::Areas* areas = operand.areas()) {
       if (!areas->is_single() || !context.may_read(areas->first(), areas->is_foreseen())) return {};
       return HeldRange(*cells_, areas->first(), *pool_);

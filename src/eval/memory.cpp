@@ -4,6 +4,13 @@
 
 namespace filldown::eval {
 
+int end_of_column(const Cells& cells, Cell from) {
+  for (Chunk chunk; (chunk = cells.chunk(from)).first_row + chunk.rows > from.row;) {
+    from.row = chunk.first_row + chunk.rows;
+  }
+  return from.row;
+}
+
 std::uint64_t Memory::start_cell(const functions::Context& context) {
   if (dialect_ != context.dialect() || limits_ != context.limits) {
     forget();
@@ -32,9 +39,7 @@ int Memory::used_rows(const Cells& cells, const Area& area) {
       is_new ? std::min(area.column + area.columns, cells.used_columns(area.sheet)) : 0;
   int& end = place->second;
   for (int column = area.column; column < right; ++column) {
-    for (Chunk chunk; (chunk = cells.chunk({area.sheet, end, column})).rows > 0;) {
-      end = chunk.first_row + chunk.rows;
-    }
+    end = end_of_column(cells, {area.sheet, end, column});
   }
   return std::clamp(end - area.row, 0, area.rows);
 }

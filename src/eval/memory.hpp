@@ -16,6 +16,9 @@
 
 namespace filldown::eval {
 
+// The row past the last chunk of a column, or that of `from` if it is greater.
+int end_of_column(const Cells& cells, Cell from);
+
 // For one thread at a time. It holds only what was made of calculated cells, and forgets it all
 // when it grows past its capacity.
 class Memory {

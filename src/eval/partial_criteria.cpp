@@ -106,8 +106,7 @@ class Aggregate {
                                            ? total_within_bounds(*selection)
                                            : total_of(*selection, 1, 0, size, 0, size);
     if (!total) return Value::of_error(Error::getting_data);
-    const kernel::Value result = value_of(kernel::result_of_matches(aggregate_, total->matches));
-    return Value{result.number, static_cast<Tag>(result.tag)};
+    return from_body(kernel::result_of_matches(aggregate_, total->matches));
   }
 
  private:

@@ -27,9 +27,7 @@ Area PartialReads::Memory::used_part(const Cells& cells, const Area& area) {
   int end = 0;
   for (int column = area.column; column < end_column(used); ++column) {
     int& own = column_ends_[{area.sheet, column}];
-    for (Chunk chunk; (chunk = cells.chunk({area.sheet, own, column})).rows > 0;) {
-      own = chunk.first_row + chunk.rows;
-    }
+    own = end_of_column(cells, {area.sheet, own, column});
     end = std::max(end, own);
   }
   used.rows = std::clamp(end - area.row, 0, area.rows);

@@ -32,9 +32,8 @@ FN Value demanded_cell(Range range, int row, int column) {
     return cell(range, row, column);
   }
   const auto [sheet, top, left, rows, columns] = cells->area;
-  const filldown::Value value =
-      cells->context.read(Cell{sheet, top + range.top + row, left + range.left + column});
-  return tagged(value.number, static_cast<Code>(value.tag));
+  return eval::for_body(
+      cells->context.read(Cell{sheet, top + range.top + row, left + range.left + column}));
 }
 
 #define cell demanded_cell
@@ -62,8 +61,8 @@ FN double find_indexed(Env env, Value key, Range table, double axis, double read
     return find_equal(env, key, held.range(), axis, reading, backward);
   }
   int found = 0;
-  cells->reads.memory().for_each_candidate(context, line, {key.number, static_cast<Tag>(key.tag)},
-                                           backward != 0, [&](int i) {
+  cells->reads.memory().for_each_candidate(context, line, eval::from_body(key), backward != 0,
+                                           [&](int i) {
                                              if (same_value(plain, key_at(keys, i), key))
                                                found = i + 1;
                                              return found == 0;

@@ -26,11 +26,6 @@ VersionDigest running_name(const Function& function) {
   return VersionDigest().add("running").add(std::bit_cast<std::uintptr_t>(&function));
 }
 
-Value value_of_result(kernel::Result result) {
-  const kernel::Value x = kernel::value_of(result);
-  return {x.number, static_cast<Tag>(x.tag)};
-}
-
 // Nothing is kept of a range until it is seen to grow.
 struct Growth {
   int first_seen = 0;
@@ -103,7 +98,7 @@ class Criteria {
       if (!counts && (rest.count > 0 || rest.error != kernel::OK)) return {};
       so_far.matches.count += rest.count * (rows - used_);
     }
-    return value_of_result(kernel::result_of_matches(method_.aggregate, so_far.matches));
+    return from_body(kernel::result_of_matches(method_.aggregate, so_far.matches));
   }
 
  private:
@@ -271,7 +266,7 @@ std::optional<Operand> running_fold(const Site& site, const Function& function,
           kernel::fold_range(env, parts[i], fresh->range(), fresh->used_columns(), so_far.number);
     }
     const bool is_checked = so_far.error == kernel::OK && kernel::may_overflow(parts[i]);
-    totals[i] = value_of_result(is_checked ? kernel::checked_total(so_far.number) : so_far);
+    totals[i] = from_body(is_checked ? kernel::checked_total(so_far.number) : so_far);
     lanes[i] = {&totals[i].number, &totals[i].tag};
   }
   kept->done = series->rows();

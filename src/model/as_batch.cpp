@@ -56,11 +56,21 @@ void AsBatch::calculate(const Recalculation& recalculation) {
     at += group.count;
   }
   outcomes_.assign(groups_.size(), {});
+  if (std::ranges::any_of(groups_, finds_cells, &Group::formula)) note_spills();
   engine::run_batch(request_.engine, {groups_, results_, outcomes_}, *cells_, recalculation);
   for (const Group& group : groups_) {
     if (group.fill.spills) for_each_cell(filled_area(group), [&](Cell at) { cells_->set(at, {}); });
   }
   for (std::size_t i = 0; i < groups_.size(); ++i) store(groups_[i], results_[i]);
+}
+
+// For `A1#`. The host knows at best how far each array spilled with its own inputs.
+void AsBatch::note_spills() {
+  for (const Group& group : groups_) {
+    for (int i = 0; group.fill.spills && i < group.count; ++i) {
+      cells_->set_spill(filled_area(part_of(group, i, 1)));
+    }
+  }
 }
 
 void AsBatch::store(const Group& group, const Results& results) {

@@ -37,6 +37,7 @@ class AsBatch final : public Recalculator {
 
  private:
   void calculate(const Recalculation& recalculation);
+  void note_spills();
   void store(const Group& group, const Results& results);
   // False if a spill has changed its size, so that its readers may have seen the wrong cells.
   bool adopt_spills();

@@ -6,6 +6,7 @@
 #include "engine/state.hpp"
 #include "model/arrange.hpp"
 #include "model/unroll/instance.hpp"
+#include "plan/ir/calls.hpp"
 
 namespace filldown::model {
 namespace {
@@ -33,12 +34,13 @@ std::string why_unfit(const plan::Stage& stage) {
     if (!step.function->on_device) {
       return std::string(spelt_name(*step.function)) + " runs only on the CPU";
     }
-    const auto may_be_text = [&](int id) { return overlaps(stage.steps[id].type, TagSet::text); };
-    const bool may_ask_for_regex =
-        stage.dialect.patterns == Dialect::Patterns::regular_expressions ||
-        step.function->id == BodyId::find_extended;
-    if (step.function->matches_patterns && may_ask_for_regex &&
-        std::ranges::any_of(step.operands, may_be_text)) {
+    TagSet seen = TagSet::none;
+    for (const int id : step.operands) seen = seen | stage.steps[id].type;
+    const auto constant_at = [&](int i) {
+      const plan::Step& operand = stage.steps[step.operands[i]];
+      return operand.kind == StepKind::literal ? std::optional(operand.literal) : std::nullopt;
+    };
+    if (plan::may_match_regex(*step.function, stage.dialect, seen, constant_at)) {
       return "regular expressions run only on the CPU";
     }
   }

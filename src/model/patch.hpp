@@ -1,4 +1,4 @@
-// Somebody else's cells and texts, with some of our own on top.
+// Somebody else's cells, texts and spills, with some of our own on top.
 #pragma once
 
 #include <deque>
@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "engine/batch/spills.hpp"
 #include "filldown/cells.hpp"
 
 namespace filldown::model {
@@ -42,16 +43,17 @@ class MoreTexts final : public TextTable {
 class Patch : public Cells {
  public:
   // Borrows `base`.
-  explicit Patch(const Cells& base) : base_(base), texts_(base.texts()) {}
+  explicit Patch(const Cells& base) : base_(base), texts_(base.texts()), spills_(base.resolver()) {}
 
   void set(Cell cell, Value value);
+  void set_spill(const Area& area) { spills_.set(area); }
   MoreTexts& own_texts() { return texts_; }
 
   Chunk chunk(Cell cell) const override;
   Value lone_value(Cell cell) const override;
   std::int32_t used_columns(std::int32_t sheet) const override;
   const TextTable* texts() const override { return &texts_; }
-  const Resolver* resolver() const override { return base_.resolver(); }
+  const Resolver* resolver() const override { return spills_.resolver(); }
   bool is_calculated(const Area& area) const override { return base_.is_calculated(area); }
 
  private:
@@ -69,6 +71,7 @@ class Patch : public Cells {
 
   const Cells& base_;
   MoreTexts texts_;
+  engine::Spills spills_;
   std::unordered_map<std::int64_t, Column> columns_;
   int used_columns_ = 0;
 };

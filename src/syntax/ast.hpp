@@ -48,6 +48,8 @@ struct Node {
   NodeKind kind = NodeKind::missing;
   // For a variable: whether its definition is calculated as in an array formula, as a name's is.
   bool as_array = false;
+  // For a call: whether the evaluator has to resize its result range. See result_ranges.hpp.
+  bool resizes = false;
   std::int32_t index = 0;
   std::int32_t first_child = 0;
   std::int32_t child_count = 0;

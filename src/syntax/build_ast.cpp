@@ -11,6 +11,7 @@
 #include "syntax/ast.hpp"
 #include "syntax/ast_writer.hpp"
 #include "syntax/dependency_order.hpp"
+#include "syntax/precedents.hpp"
 #include "syntax/references.hpp"
 #include "syntax/scope.hpp"
 #include "syntax/sheets.hpp"
@@ -62,7 +63,6 @@ std::string arity_of(const Function& function) {
   return text;
 }
 
-// Members that return a bool return false once they have set `diagnostic_`.
 // What a word processor puts in place of a formula's signs. To the parser they are letters.
 constexpr std::pair<std::string_view, const char*> pasted_signs[] = {
     {"\u00a0", "found a no-break space; use a plain one"},
@@ -72,6 +72,7 @@ constexpr std::pair<std::string_view, const char*> pasted_signs[] = {
     {"−", "found a typographic minus; use '-'"},
     {"–", "found a dash; use '-'"}};
 
+// Members that return a bool return false once they have set `diagnostic_`.
 class Builder {
  public:
   Builder(const CompileOptions& options, const functions::Registry& registry,
@@ -115,8 +116,7 @@ class Builder {
             out_.positions()[*call]};
       }
     }
-    resize_result_ranges(ast, options_.cell);
-    ast.precedents = find_precedents(ast, *order, options_.cell);
+    find_precedents(ast, *order, options_.cell);
     return std::move(ast);
   }
 

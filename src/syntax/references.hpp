@@ -2,8 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
-#include <vector>
 
 #include "filldown/cells.hpp"
 #include "syntax/ast.hpp"
@@ -17,18 +15,20 @@ Reference ordered(Reference reference);
 // left.
 Reference wrapped(Reference reference, Cell own);
 
-// Wherever the formula stands.
+// Empty if it changes as the formula is filled.
+std::optional<int> fixed_length(Coordinate first, Coordinate last);
+
+// Both hold wherever the formula stands.
+bool have_one_size(const Reference& a, const Reference& b);
 bool is_never_one_cell(const Reference& reference);
 
 // Empty if the table lacks those columns or rows.
 std::optional<Reference> cells_of(const Table& table, const TableReference& part);
 
-// SUMIF and AVERAGEIF take only the top left cell of their third argument, and the shape of the
-// first. LOOKUP reads on past the end of its third, as far as the keys go. Rewrites the
-// third, if both ranges are plain and the result is the same reference for every cell.
-void resize_result_ranges(Ast& ast, Cell own);
+const Node& behind_variables(const Ast& ast, NodeId id);
 
-// `order` lists every node after its children and its definition.
-std::vector<Reference> find_precedents(const Ast& ast, std::span<const NodeId> order, Cell own);
+// Of a position that INDEX is given, where 0 stands for every row or column.
+bool is_never_zero(const Ast& ast, NodeId position);
+bool is_always_zero(const Ast& ast, NodeId position);
 
 }  // namespace filldown::syntax

@@ -48,6 +48,14 @@ TEST_F(HostModel, AScenarioWhoseSpillChangesSizeTakesTheSlowWayAlone) {
   EXPECT_EQ(ran.outcome.obstacles[0].area, (Area{0, 0, 1, 1, 1}));
 }
 
+TEST_F(HostModel, AReferenceToASpillHasItsSizeInEachScenario) {
+  add("=SEQUENCE(A1)*A1", {0, 0, 1}, 1, true);
+  add("=SUM(B1#)+ROWS(B1#)/10", {0, 0, 2});
+  const Ran ran = run(*compile(a1, c1), {{2.0}, {4.0}, {1.0}});
+  EXPECT_EQ(ran.rows, (std::vector<Row>{{6.2}, {40.4}, {1.1}}));
+  EXPECT_EQ(ran.outcome.scenarios.recalculated, 2);
+}
+
 TEST_F(HostModel, ACycleIsRefusedKeptOrIteratedAsTheHostAsks) {
   add("=1+B1/A1", {0, 0, 1});
   add("=IFERROR(B1,0)", {0, 0, 2});

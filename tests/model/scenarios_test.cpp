@@ -148,6 +148,18 @@ TEST_F(Scenarios, OffsetMayFindAnyFormulaThatDoesNotVary) {
   EXPECT_EQ(ran.outcome.scenarios.cpu, 2);
 }
 
+TEST_F(Scenarios, AResultRangeReachesTheInputsThatItDoesNotName) {
+  for (const char* formula : {"=SUMIF(C1:C9,1,OFFSET(D1,0,0))", "=SUMIF(INDIRECT(\"C1:C9\"),1,D1)",
+                              "=SUMIF(C1:C9,1,INDEX(D1:D2,1))", "=SUMIF(C1:INDEX(C1:C9,9),1,D1)",
+                              "=LET(v,D1,SUMIF(C1:C9,1,v))"}) {
+    Workbook book =
+        book_of({{"A1", "0"}, {"B1", formula}, {"C1:C9", "1"}, {"D1:D8", "=2"}, {"D9", "=A1*2"}});
+    const Ran ran = run(*compile(book, "A1", "B1"), {{3.0}, {8.0}});
+    EXPECT_EQ(ran.rows, (std::vector<Row>{{22.0}, {32.0}})) << formula;
+    EXPECT_EQ(ran.outcome.scenarios.cpu, 2) << formula;
+  }
+}
+
 TEST_F(Scenarios, AnInputThatIsBlankInTheWorkbookCountsInEachScenario) {
   Workbook book = book_of({{"A1", "10"},
                            {"A2", "20"},

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <limits>
 #include <random>
 
@@ -232,6 +233,39 @@ TEST_F(BuildAst, GivesASummedRangeTheShapeOfTheTestedOne) {
        }) {
     const Ast ast = *build("SUMIF(" + std::string(arguments) + ")");
     EXPECT_EQ(to_text(ast.references.back(), options.cell), expected);
+  }
+}
+
+TEST_F(BuildAst, BoundsWhatALambdaOrAResultRangeMayReach) {
+  expect_precedents({
+      {"SUMIF(H1:H9,1,INDEX(K1:K3,Z1))", "H1:H9 K1:K3 Z1 K1:K11"},
+      {"LET(v,K1,SUMIF(H1:I9,1,v))", "K1 H1:I9 K1:L9"},
+      {"SUMIF($H$1:$H1,1,$K1)", "$H$1:$H1 $K1 $K$1048576:$K1 $K1:$K$1048576"},
+      {"LOOKUP(1,H1:H9,IF(Z1,K1:K2,L1:L2))", "H1:H9 Z1 K1:K2 L1:L2 K1:L10"},
+      {"LAMBDA(from,last,SUM(from:last))(H1,K3)", "H1 K3 H1:K3"},
+      {"SUM(H1:IFERROR(Z1,K3))", "H1 Z1 K3 H1:K3"},
+  });
+}
+
+TEST_F(BuildAst, LeavesAResultRangeThatIsSurelyLargeEnough) {
+  for (const char* text :
+       {"SUMIF(H1:H9,1,INDEX(K1:P9,0,Z1))", "SUMIF(H1:H9,1,CHOOSE(Z1,K1:K9,L:L))",
+        "SUMIF(INDEX(K1:P9,,MATCH(1,K1:P1,0)),1,XLOOKUP(1,K1:P1,K1:P9))",
+        "LET(a,H$1:H5,b,K$1:K5,SUMIF(a,1,b)+LOOKUP(1,a,b))", "LOOKUP(2,1/(H1:H9=1),K1:K9)",
+        "LOOKUP(1,H$1:H5,K:K)"}) {
+    const Ast ast = *build(text);
+    EXPECT_TRUE(std::ranges::none_of(ast.nodes, &Node::resizes)) << text;
+    EXPECT_FALSE(ast.is_volatile) << text;
+  }
+}
+
+TEST_F(BuildAst, IsVolatileOnlyWhereWhatItReadsHasNoUsefulBounds) {
+  for (const char* text : {"SUMIF(H1#,1,K1)", "SUM(H1#:K9)", "SUMIF(A:Z,1,IF(1,A1))"}) {
+    EXPECT_TRUE(build(text)->is_volatile) << text;
+  }
+  for (const char* text : {"SUMIF(H1:INDEX(H:H,Z1),1,K1:INDEX(K:K,Z1))", "SUM(H1:INDEX(H1#,2))",
+                           "MAP(H1:H9,LAMBDA(x,SUM(H1:x)))"}) {
+    EXPECT_FALSE(build(text)->is_volatile) << text;
   }
 }
 

@@ -260,6 +260,61 @@ TEST_F(Book, CalculatesFirstWhatIndirectAndOffsetReach) {
   EXPECT_EQ(number("B1"), 18);
 }
 
+TEST_F(Book, AComputedRangeFollowsTheCellsThatItReallyReads) {
+  // The cells that they read come later, and are not named.
+  const std::vector<const char*> formulas = {"=SUMIF($H$2:$H$201,8,OFFSET($J$1,1,0))",
+                                             "=SUMIF(INDIRECT(\"H2:H201\"),8,$J$2)",
+                                             "=SUMIF($H$2:$H$201,$H$2,INDEX($J$1:$J$2,2))",
+                                             "=SUMIF($H$2:$H$201,H2,IF($H$2,$J$2,0))",
+                                             "=SUMIF($H$2:INDEX($H:$H,201),H2,$J$2)",
+                                             "=SUMIF($M$1#,H2,$J$2)",
+                                             "=LET(v,$J$2,SUMIF($H$2:$H$201,H2,v))",
+                                             "=LAMBDA(k,v,SUMIF(k,8,v))($H$2:$H$201,$J$2)",
+                                             "=LAMBDA(from,last,SUM(from:last))($J$2,$J$201)",
+                                             "=SUM($J$2:IFERROR(1/0,$J$201))",
+                                             "=LOOKUP(H2,$H$2:$H$201,INDEX($J$2:$K$3,0,1))+398"};
+  set("H2:H201", 8.0);
+  set("L2:L201", 1.0);
+  fill("J2:J201", "=L2*2");
+  fill("M1", "=H2:H201", true);
+  for (const char* formula : formulas) {
+    set("L200:L201", 1.0);
+    fill("A2:A101", formula);
+    recalculate();
+    EXPECT_EQ(get("A101"), CellValue(400.0)) << formula;
+    set(std::string_view(formula).starts_with("=LOOKUP") ? "L201" : "L200", 2.0);
+    recalculate();
+    EXPECT_EQ(get("A2"), CellValue(402.0)) << formula;
+  }
+}
+
+TEST_F(Book, AResultRangeTakesAShapeThatChangesAlongAGroup) {
+  set("H1:H300", 1.0);
+  fill("J1:J300", "=ROW()");
+  fill("A1:A100", "=SUMIF(H$1:H1,1,J1)");
+  fill("B1:B100", "=SUMIF(H1:H$100,1,J$1)");
+  set("L400:DZ401", 1.0);
+  fill("L402:DZ402", "=SUMIF($L$400:$DZ$400,L400,IF(1,$L$401))");
+  recalculate();
+  EXPECT_EQ(number("A100"), 14950);
+  EXPECT_EQ(number("B98"), 6);
+  EXPECT_EQ(number("DZ402"), 119);
+  set("J199", 0.0);
+  recalculate();
+  EXPECT_EQ(number("A100"), 14950 - 199);
+}
+
+TEST_F(Book, AComputedCriterionMayReadFormulasBesideItsDatabase) {
+  fill("A1", "=DSUM(C1:C201,1,F1:F2)");
+  set("C1", "n");
+  set("C2:C201", 1.0);
+  fill("F2", "=H2>100");
+  set("H2", 0.0);
+  fill("H3:H201", "=ROW()");
+  recalculate();
+  EXPECT_EQ(get("A1"), CellValue(101.0));
+}
+
 TEST_F(Book, ASpillGrowsShrinksAndIsBlocked) {
   fill("A1", "=SUM(C2:C9)");
   set("B1", true);

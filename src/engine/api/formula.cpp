@@ -57,6 +57,12 @@ std::optional<Diagnostic> find_unsupported_pattern(const syntax::Ast& ast) {
   return {};
 }
 
+bool draws(const functions::Function* function) {
+  return function != nullptr && function->is_volatile && !function->finds_cells &&
+         std::ranges::count(function->parameters, functions::Kind::clock,
+                            &functions::Parameter::kind) == 0;
+}
+
 Repeatability repeatability_of(const syntax::Ast& ast, const syntax::Node& node) {
   if (node.kind != syntax::NodeKind::call) return Repeatability::exact;
   const functions::Function& function = *node.function;
@@ -94,8 +100,8 @@ Expected<Formula> FormulaAccess::compile(std::span<const Token> tokens,
     return plan::is_short(plan::normalised(reference, options.cell, Direction::down)) &&
            reference.left.relative == reference.right.relative;
   });
-  formula->is_dynamic = std::ranges::any_of(ast.nodes, [](const syntax::Node& node) {
-    return node.function != nullptr && node.function->finds_cells;
+  formula->finds_cells = std::ranges::any_of(ast.nodes, [](const syntax::Node& node) {
+    return (node.function != nullptr && node.function->finds_cells) || node.resizes;
   });
   return Formula(std::move(formula));
 }
@@ -114,16 +120,14 @@ Repeatability Formula::repeatability() const {
   return worst;
 }
 
-bool draws_random_numbers(const Formula& formula) {
-  const syntax::Ast& ast = FormulaAccess::of(formula).ast;
-  return std::ranges::any_of(ast.nodes, [&](const syntax::Node& node) {
-    return repeatability_of(ast, node) == Repeatability::none &&
-           node.function->id != BodyId::cell_information &&
-           std::ranges::count(node.function->parameters, functions::Kind::clock,
-                              &functions::Parameter::kind) == 0;
-  });
+bool draws_random_numbers(const syntax::Ast& ast) {
+  return ast.is_volatile && std::ranges::any_of(ast.nodes, draws, &syntax::Node::function);
 }
 
-bool finds_cells(const Formula& formula) { return FormulaAccess::of(formula).is_dynamic; }
+bool draws_random_numbers(const Formula& formula) {
+  return draws_random_numbers(FormulaAccess::of(formula).ast);
+}
+
+bool finds_cells(const Formula& formula) { return FormulaAccess::of(formula).finds_cells; }
 
 }  // namespace filldown

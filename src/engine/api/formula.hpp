@@ -13,8 +13,8 @@ struct Formula::Compiled {
   bool may_give_array = false;
   // All its ranges are short, so a plan has no index to gain from and no reduction to reorder.
   bool is_light = false;
-  // It may read cells that are not among its precedents.
-  bool is_dynamic = false;
+  // It may read cells that none of its references names.
+  bool finds_cells = false;
 };
 
 struct FormulaAccess {
@@ -24,6 +24,9 @@ struct FormulaAccess {
   static const Formula::Compiled& of(const Formula& formula) { return *formula.compiled_; }
   static bool is_empty(const Formula& formula) { return formula.compiled_ == nullptr; }
 };
+
+// Whether it gives another value each time, from the same cells and clock.
+bool draws_random_numbers(const syntax::Ast& ast);
 
 namespace engine {
 

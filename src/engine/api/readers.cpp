@@ -29,7 +29,7 @@ class ReaderSearch final : public CellCalculator, Cells {
   bool attempt(Place place, std::vector<Area>& needs) override {
     const Group cell = part_of(groups_[place.group], place.index, 1);
     const Formula::Compiled& formula = engine::compiled(cell);
-    bool may_read = formula.is_dynamic;
+    bool may_read = formula.finds_cells;
     for_each_read(cell.formula, own_area(cell),
                   [&](const Area& area) { may_read |= !is_calculated(area); });
     if (!may_read || marked_.overlaps(own_area(cell))) return true;

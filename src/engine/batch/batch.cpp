@@ -33,21 +33,12 @@ void refuse(const Batch& batch, std::string_view fault) {
     outcome = {.status = Status::invalid, .message = std::string(fault)};
 }
 
-// An ordinary text in every cell must not use the budget up.
-std::int64_t budget_for(const Batch& batch, const Recalculation& recalculation) {
-  constexpr std::int64_t bytes_for_a_cell = 64;
-  auto bytes =
-      static_cast<std::int64_t>(std::min(recalculation.memory_bytes, std::uint64_t{1} << 56U));
-  for (const Group& group : batch.groups) bytes += bytes_for_a_cell * group.count;
-  return bytes;
-}
-
 // Such a group needs neither an overlay nor a plan, and so no memory.
 bool is_quick(const Batch& batch, const Recalculation& recalculation, const Watch& watch) {
   if (batch.size() != 1 || watch.progress != nullptr) return false;
   const Group& group = batch.groups.front();
   const Area own = order::own_area(group);
-  return !wants_plan(group, recalculation.backend) && !compiled(group).is_dynamic &&
+  return !wants_plan(group, recalculation.backend) && !compiled(group).finds_cells &&
          !group.fill.spills && order::filled_area(group) == own &&
          !order::reaches(group.formula, own, own);
 }
@@ -94,7 +85,9 @@ void calculate(Engine::State& engine, const Batch& batch, const Cells& cells,
   }
 
   TextSpace texts(cells.texts(), &engine.text_facts, &engine.buffers, recalculation.now);
-  const std::int64_t budget = budget_for(batch, recalculation);
+  std::uint64_t cell_count = 0;
+  for (const Group& group : batch.groups) cell_count += group.count;
+  const std::int64_t budget = budget_for(cell_count, recalculation);
   texts.budget().set_limit(budget);
   eval::Memories memories(budget / 2);
   eval::Memories* const shared = recalculation.backend != Backend::reference ? &memories : nullptr;
@@ -123,6 +116,13 @@ void calculate(Engine::State& engine, const Batch& batch, const Cells& cells,
 }
 
 }  // namespace
+
+std::int64_t budget_for(std::uint64_t cells, const Recalculation& recalculation) {
+  // An ordinary text in every cell must not use the budget up.
+  constexpr std::uint64_t bytes_for_a_cell = 64;
+  return static_cast<std::int64_t>(std::min(recalculation.memory_bytes, std::uint64_t{1} << 56U) +
+                                   bytes_for_a_cell * cells);
+}
 
 std::string_view fault_in(const Group& group) {
   if (FormulaAccess::is_empty(group.formula)) return "a group's formula was moved from";

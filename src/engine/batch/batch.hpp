@@ -13,6 +13,9 @@ void run_batch(Engine::State& engine, const Batch& batch, const Cells& cells,
 std::vector<Rehearsed> rehearse(Engine::State& engine, const Batch& batch, const Cells& cells,
                                 Backend backend);
 
+// The bytes of arrays and texts that a calculation of so many cells may hold.
+std::int64_t budget_for(std::uint64_t cells, const Recalculation& recalculation);
+
 // Why a group cannot be calculated; empty if it can.
 std::string_view fault_in(const Group& group);
 

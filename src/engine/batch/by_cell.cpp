@@ -52,9 +52,9 @@ eval::Evaluator evaluator_for(Call& call, const Group& group, TextScope& texts, 
           call.engine.buffers, call.recalculation, remembers ? call.memories : nullptr};
 }
 
-class Walker final : public CellCalculator {
+class CellRunner final : public CellCalculator {
  public:
-  Walker(Call& call, Overlay& overlay, const Batch& batch, const CellWalk& walk)
+  CellRunner(Call& call, Overlay& overlay, const Batch& batch, const CellWalk& walk)
       : call_(call), overlay_(overlay), batch_(batch), walk_(walk) {}
 
   bool attempt(Place place, std::vector<Area>& needs) override {
@@ -128,10 +128,7 @@ class Walker final : public CellCalculator {
       return false;
     }
     clear_array();
-    Results results = {{&latest_.value.number, 1}, {&latest_.value.tag, 1}};
-    Outcome ignored;
-    const Destination destination = {&results, &ignored};
-    const std::optional<Ending> ending = run_plan(call_, {&cell, 1}, {&destination, 1}, {});
+    const std::optional<Ending> ending = run_plan(call_, cell, latest_.value);
     return ending && ending->is_done();
   }
 
@@ -196,17 +193,17 @@ Ending run_in_cell_order(Call& call, Overlay& overlay, const Batch& batch, const
   Call local = {call.engine, call.cells, call.texts, on_cpu, call.watch, call.memories};
 
   CellWalk walk(batch.groups, graph, groups, overlay.done, on_cpu);
-  Walker walker(local, overlay, batch, walk);
+  CellRunner runner(local, overlay, batch, walk);
   overlay.walk = &walk;
   overlay.asks_about_others =
-      std::ranges::any_of(groups, [&](int id) { return compiled(batch.groups[id]).is_dynamic; });
+      std::ranges::any_of(groups, [&](int id) { return compiled(batch.groups[id]).finds_cells; });
   for (const int id : groups) overlay.done[id] = batch.groups[id].count;
-  const bool is_done = walk.run(walker);
+  const bool is_done = walk.run(runner);
   overlay.walk = nullptr;
   if (call.is_cancelled()) return {Status::cancelled};
   if (!is_done) return {walk.met_cycle() ? Status::cycle : Status::needs_cells, walk.obstacle()};
 
-  walker.deliver_arrays();
+  runner.deliver_arrays();
   for (CellWalk::Found& found : std::move(walk).cycles()) {
     for (const int id : found.groups) batch.outcomes[id].is_settled &= found.cycle.converged;
     batch.outcomes[found.groups.front()].cycles.push_back(std::move(found.cycle));

@@ -310,4 +310,11 @@ std::optional<Ending> run_plan(Call& call, std::span<const Group> members,
   return ending;
 }
 
+std::optional<Ending> run_plan(Call& call, const Group& cell, Value& result) {
+  Results results = {{&result.number, 1}, {&result.tag, 1}};
+  Outcome ignored;
+  const Destination destination = {&results, &ignored};
+  return run_plan(call, {&cell, 1}, {&destination, 1}, {});
+}
+
 }  // namespace filldown::engine

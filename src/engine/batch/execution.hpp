@@ -17,4 +17,7 @@ std::optional<Ending> run_plan(Call& call, std::span<const Group> members,
                                std::span<const Destination> destinations,
                                std::span<const Area> pending);
 
+// The same for a group of one cell that reads none which is pending.
+std::optional<Ending> run_plan(Call& call, const Group& cell, Value& result);
+
 }  // namespace filldown::engine

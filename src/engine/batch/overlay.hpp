@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/batch/spills.hpp"
 #include "eval/memory.hpp"
 #include "order/cell_walk.hpp"
 
@@ -35,7 +36,7 @@ class Overlay final : public Cells {
   Value lone_value(Cell cell) const override;
   std::int32_t used_columns(std::int32_t sheet) const override;
   const TextTable* texts() const override { return host_.texts(); }
-  const Resolver* resolver() const override;
+  const Resolver* resolver() const override { return spills_.resolver(); }
   bool is_calculated(const Area& area) const override;
 
   // Appends the groups that have cells in the area which are not done.
@@ -82,7 +83,6 @@ class Overlay final : public Cells {
     std::vector<double> numbers = {};
     std::vector<Tag> tags = {};
   };
-  class Spills;
 
   Chunk chunk_of(const Piece& piece, Direction direction, Cell cell) const;
   // The first piece that holds a cell or one after it in a direction, or an empty chunk.
@@ -103,7 +103,7 @@ class Overlay final : public Cells {
   std::vector<Piece> pieces_;
   order::AreaIndex index_;
   std::map<Cell, Region, geometry::ReadingOrder> regions_;
-  std::shared_ptr<const Resolver> spills_;
+  Spills spills_{host_.resolver()};
 
   mutable std::shared_mutex crossings_mutex_;
   mutable std::map<std::tuple<Direction, int, int>, std::vector<std::pair<int, int>>> crossings_;

@@ -52,55 +52,6 @@ bool is_blank(const Cells& cells, const Area& area) {
 
 }  // namespace
 
-// The host's resolver, which knows only how far arrays spilled before.
-class Overlay::Spills final : public Resolver {
- public:
-  explicit Spills(const Overlay& overlay)
-      : overlay_(overlay),
-        host_(overlay.host_.resolver() != nullptr ? *overlay.host_.resolver() : none_) {}
-
-  std::optional<Area> spill_area(Cell anchor) const override {
-    const auto region = overlay_.regions_.find(anchor);
-    return region != overlay_.regions_.end() ? region->second.area : host_.spill_area(anchor);
-  }
-
-  std::int32_t sheet_count() const override { return host_.sheet_count(); }
-  std::string sheet_name(std::int32_t sheet) const override { return host_.sheet_name(sheet); }
-  std::optional<std::int32_t> find_sheet(std::string_view name) const override {
-    return host_.find_sheet(name);
-  }
-  std::optional<Expected<Tokens>> find_name(std::string_view name,
-                                            std::int32_t sheet) const override {
-    return host_.find_name(name, sheet);
-  }
-  std::optional<Table> find_table(std::string_view name, Cell cell) const override {
-    return host_.find_table(name, cell);
-  }
-  RowState row_state(std::int32_t sheet, std::int32_t row) const override {
-    return host_.row_state(sheet, row);
-  }
-  std::optional<std::string> formula_text(Cell cell) const override {
-    return host_.formula_text(cell);
-  }
-  bool is_subtotal(Cell cell) const override { return host_.is_subtotal(cell); }
-  std::optional<std::int32_t> find_linked_sheet(std::string_view book,
-                                                std::string_view sheet) const override {
-    return host_.find_linked_sheet(book, sheet);
-  }
-  std::optional<Reference> find_linked_name(std::string_view book, std::string_view sheet,
-                                            std::string_view name) const override {
-    return host_.find_linked_name(book, sheet, name);
-  }
-  std::optional<std::string> file_path() const override { return host_.file_path(); }
-
- private:
-  const Overlay& overlay_;
-  const Resolver none_;
-  const Resolver& host_;
-};
-
-const Resolver* Overlay::resolver() const { return spills_ ? spills_.get() : host_.resolver(); }
-
 void Overlay::place(Place place, ArrayResult& array) {
   const Group& group = batch_.groups[place.group];
   Results& results = batch_.results[place.group];
@@ -162,7 +113,7 @@ void Overlay::lay(Place place, const Area& area, std::span<const Value> values) 
   Region& region = entry->second;
   for (const int id : region.pieces) index_.erase(pieces_[id].area);
   if (is_new && group.count == 1 && !is_in_place(place.group)) index_.erase(anchor);
-  if (!spills_) spills_ = std::make_shared<const Spills>(*this);
+  spills_.set(area);
   crossings_.clear();
   used_columns_ = std::max(used_columns_, end_column(area));
 

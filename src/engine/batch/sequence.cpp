@@ -48,7 +48,7 @@ class Sequence {
                          [&](int vertex) { return graph_.is_group(vertex); });
     const std::span<const int> groups = std::span(groups_).subspan(first);
     if (std::ranges::any_of(groups,
-                            [&](int id) { return compiled(batch_.groups[id]).is_dynamic; })) {
+                            [&](int id) { return compiled(batch_.groups[id]).finds_cells; })) {
       const std::vector<int> own(groups.begin(), groups.end());
       groups_.resize(first);
       return run_now({own, is_cyclic}, members.front());

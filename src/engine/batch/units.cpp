@@ -8,6 +8,7 @@
 #include "engine/batch/lockstep.hpp"
 #include "engine/batch/policy.hpp"
 #include "eval/evaluator.hpp"
+#include "filldown/dependencies.hpp"
 
 namespace filldown::engine {
 namespace {
@@ -23,9 +24,8 @@ double seconds_since(Clock::time_point start) {
 UnitRunner::UnitRunner(Call& call, Overlay& overlay, const Batch& batch, const order::Graph& graph)
     : call_(call), overlay_(overlay), batch_(batch), graph_(graph) {
   for (const Group& group : batch.groups) cells_ += group.count;
-  const auto is_dynamic = [](const Group& group) { return compiled(group).is_dynamic; };
   if (std::ranges::none_of(batch.results, &Results::is_intermediate) ||
-      std::ranges::any_of(batch.groups, is_dynamic)) {
+      std::ranges::any_of(batch.groups, finds_cells, &Group::formula)) {
     return;
   }
   reader_counts_.resize(graph.size());
@@ -157,7 +157,7 @@ Ending UnitRunner::walk(const Unit& unit) try {
   for (const int id : unit.groups) {
     // What earlier spans calculated stands, unless cells were found that they did not foresee.
     const int done =
-        saved_.contains(id) || compiled(batch_.groups[id]).is_dynamic ? 0 : overlay_.done[id];
+        saved_.contains(id) || compiled(batch_.groups[id]).finds_cells ? 0 : overlay_.done[id];
     restart(id);
     overlay_.done[id] = done;
     overlay_.start_from_host(id, done);

@@ -125,10 +125,11 @@ constexpr Function rows[] = {
         {any("condition"), any("if_true").passed_on(), any("if_false").passed_on().optional()},
         "One value if a condition holds, and another if not")
         .planned(),
-    general<choose_iferror>("IFERROR", {any("value"), any("if_error")},
+    general<choose_iferror>("IFERROR", {any("value"), any("if_error").passed_on()},
                             "A value, or another if it is an error")
         .planned(),
-    general<choose_ifna>("IFNA", {any("value"), any("if_na")}, "A value, or another if it is #N/A")
+    general<choose_ifna>("IFNA", {any("value"), any("if_na").passed_on()},
+                         "A value, or another if it is #N/A")
         .planned(),
     general<choose_ifs>("IFS", {any("condition"), any("value").passed_on()},
                         "The value after the first condition that holds")

@@ -46,11 +46,8 @@ bool HostTasks::calculate(const Recalculation& recalculation, TextScope& texts,
   Value value;
   std::optional<engine::Ending> ending;
   if (task_->is_planned) {
-    Results results = {{&value.number, 1}, {&value.tag, 1}};
-    Outcome ignored;
-    const engine::Destination destination = {&results, &ignored};
     engine::Call call = {engine, *this, texts.space(), recalculation};
-    ending = run_plan(call, {&cell, 1}, {&destination, 1}, {});
+    ending = run_plan(call, cell, value);
     if (ending && !ending->is_done()) return false;
   }
   if (!ending) {

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "cpu/interpreter.hpp"
-#include "engine/state.hpp"
+#include "engine/batch/batch.hpp"
 #include "model/run/host_tasks.hpp"
 #include "model/run/inputs.hpp"
 #include "model/state.hpp"
@@ -60,12 +60,8 @@ class Run {
 
   void in_lanes(const std::shared_ptr<const Lanes>& lanes, std::span<const TagSet> types) {
     const std::size_t most_rows = rows_of_a_piece(lanes->stage);
-    // As for a batch, in which an ordinary text in every cell does not use the budget up.
-    constexpr std::uint64_t bytes_for_a_cell = 64;
     const std::uint64_t cells = options_.count * (inputs_.size() + results_.size());
-    const std::uint64_t bytes =
-        std::min(request_.options.recalculation.memory_bytes, std::uint64_t{1} << 56);
-    texts_.budget().set_limit(static_cast<std::int64_t>(bytes + bytes_for_a_cell * cells));
+    texts_.budget().set_limit(engine::budget_for(cells, request_.options.recalculation));
     InputTexts converter(request_, options_, texts_);
     std::vector<plan::ColumnArgument> columns;
     for (std::size_t i = 0; i < inputs_.size(); ++i) {
@@ -178,10 +174,12 @@ class Run {
   }
 
   bool run_on_device(const Lanes& lanes, const plan::StageArguments& arguments) {
-    outcome_.fallback_reason = lanes.stage.fits_device
+    const std::string reason = lanes.stage.fits_device
                                    ? engine_.device.run(lanes.stage, arguments).reason
                                    : lanes.unfit_for_device;
-    return outcome_.fallback_reason.empty();
+    // A later piece that the device takes does not undo it.
+    if (!reason.empty()) outcome_.fallback_reason = reason;
+    return reason.empty();
   }
 
   void give_up(std::size_t index, Cell cell, const char* reason) {

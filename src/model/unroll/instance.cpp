@@ -11,15 +11,6 @@ namespace op = plan::op;
 using plan::NodeId;
 using plan::StepKind;
 
-bool draws(const syntax::Ast& ast) {
-  return ast.is_volatile && std::ranges::any_of(ast.nodes, [](const syntax::Node& node) {
-           const functions::Function* function = node.function;
-           if (function == nullptr || !function->is_volatile || function->finds_cells) return false;
-           return std::ranges::count(function->parameters, functions::Kind::clock,
-                                     &functions::Parameter::kind) == 0;
-         });
-}
-
 StepId Instance::value(NodeId id, Reading reading) {
   if (made_[id] == unmade) made_[id] = make(id, reading);
   return made_[id];

@@ -14,9 +14,6 @@ namespace filldown::model {
 // The uniforms of every model. See `scenario_stream` for the first two.
 enum Uniform : int { key_high, key_low, first_counted, first_text };
 
-// Whether a formula gives another value each time, from the same cells.
-bool draws(const syntax::Ast& ast);
-
 // The areas that the general evaluator reads of a sample, beside any that it foresees.
 class ReadsOf final : public Patch {
  public:

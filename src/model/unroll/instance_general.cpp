@@ -4,11 +4,14 @@
 
 #include <algorithm>
 
+#include "engine/api/formula.hpp"
 #include "engine/state.hpp"
 #include "eval/evaluator.hpp"
 #include "eval/partial_reads.hpp"
 #include "model/unroll/instance.hpp"
 #include "plan/passes/passes.hpp"
+#include "syntax/references.hpp"
+#include "syntax/result_ranges.hpp"
 
 namespace filldown::model {
 namespace {
@@ -21,7 +24,7 @@ class OnSample {
         cells_(sheet.slice.sample()),
         evaluator_(ast, cells_, sheet.steps.texts(), sheet.slice.request().engine.buffers,
                    sheet.slice.request().options.recalculation),
-        is_repeatable_(!draws(ast)) {
+        is_repeatable_(!draws_random_numbers(ast)) {
     evaluator_.read_on_demand(reads_);
   }
 
@@ -136,6 +139,12 @@ StepId Instance::pinned(syntax::NodeId root, Reading reading) {
     node = {.kind = syntax::NodeKind::reference, .index = static_cast<int>(ast.references.size())};
     ast.references.push_back(
         {{row}, {column}, {row + rows - 1}, {column + columns - 1}, sheet, sheet});
+  }
+  for (syntax::Node& call : ast.nodes) {
+    if (!call.resizes || !resize_in_tree(ast, call, own_)) continue;
+    call.resizes = false;
+    const Reference& results = ast.references[behind_variables(ast, ast.children(call)[2]).index];
+    if (!sheet_.slice.sample().is_calculated(resolve(results, own_))) return unsuited;
   }
 
   const plan::Subject subject = {{{&ast, own_}}};

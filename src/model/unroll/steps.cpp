@@ -5,6 +5,7 @@
 #include <boost/container/small_vector.hpp>
 
 #include "functions/calling.hpp"
+#include "plan/ir/calls.hpp"
 
 namespace filldown::kernel {
 #include "core/basics.cl"
@@ -61,8 +62,7 @@ StepId Steps::call(const functions::Function& function, std::vector<StepId> oper
   }
   TagSet seen = TagSet::none;
   TagSet type = function.gives & bound;
-  // Our own volatile functions get what varies as operands.
-  const bool is_pure = !function.is_volatile || function.user == nullptr;
+  const bool is_pure = plan::follows_from_operands(function);
   bool is_constant = is_pure;
   for (int i = 0; i < std::ssize(operands); ++i) {
     const Step& operand = list[operands[i]];
@@ -72,18 +72,13 @@ StepId Steps::call(const functions::Function& function, std::vector<StepId> oper
         is_constant && (operand.kind == StepKind::literal || operand.kind == StepKind::window ||
                         operand.kind == StepKind::flat);
   }
-  if (function.identity_tags != TagSet::none && within(seen, function.identity_tags)) {
-    return operands[0];
-  }
+  using enum plan::Narrowing;
+  const plan::Narrowing narrowing =
+      operands.empty() ? nothing : plan::narrowing_of(function, seen, list[operands[0]].function);
+  if (narrowing == first_operand) return operands[0];
   if (is_constant) return folded(function, operands);
-  if (function.id == BodyId::snapped_to_whole) {
-    const functions::Function* source = list[operands[0]].function;
-    if (source != nullptr && source->gives_whole_numbers) return operands[0];
-  }
-  if (function.tested_tags != TagSet::none && !overlaps(seen, function.tested_tags)) {
-    return constant(Value::of_boolean(false));
-  }
-  if (function.narrow_body != BodyId::none && within(seen, function.narrow_tags)) {
+  if (narrowing == false_value) return constant(Value::of_boolean(false));
+  if (narrowing == narrow_body) {
     return call(registry_.body(function.narrow_body), std::move(operands), bound);
   }
   Step step = {StepKind::call, type, 0, {}, &function, std::move(operands)};

@@ -156,7 +156,7 @@ class Unroller {
   // What it names, and what INDIRECT or OFFSET find for it in the sample.
   std::vector<Area> areas_for(const Group& cell) {
     std::vector<Area> areas = areas_read(cell);
-    if (!compiled(cell).is_dynamic) return areas;
+    if (!compiled(cell).finds_cells) return areas;
     const ReadsOf sample(slice_.sample());
     ArrayResult ignored;
     eval::Evaluator(compiled(cell).ast, sample, steps_.texts(), request_.engine.buffers,
@@ -180,7 +180,7 @@ class Unroller {
       step.operands.push_back((*values)[i]);
     }
 
-    const bool varies = !step.operands.empty() || draws(formula.ast);
+    const bool varies = !step.operands.empty() || draws_random_numbers(formula.ast);
     const StepId first = varies ? steps_.append(step) : pending;
     const Area filled = filled_area(task.cell);
     if (varies && cell_count(filled) > 1 &&
@@ -214,7 +214,7 @@ class Unroller {
   bool is_better_in_a_batch(int vertex, const HostTask& task) {
     const Group& group = slice_.groups()[slice_.group_of(vertex)];
     const Formula::Compiled& formula = compiled(group);
-    if (group.count < least_sharing_cells || formula.is_light || formula.is_dynamic) return false;
+    if (group.count < least_sharing_cells || formula.is_light || formula.finds_cells) return false;
     unshared_time_ += std::ssize(task.operands) + (task.is_planned ? planned_task_time : task_time);
     return unshared_time_ > batch_time + batch_time_of_a_group * std::ssize(slice_.groups()) +
                                 batch_time_of_a_cell * slice_.vertex_count();
@@ -227,7 +227,7 @@ class Unroller {
     for (const int vertex : vertices) {
       const Group cell = slice_.cell_of(vertex);
       if (closing_branches_[vertex] == unsure) return stop(vertex, "it may or may not read itself");
-      if (compiled(cell).may_give_array || compiled(cell).is_dynamic) {
+      if (compiled(cell).may_give_array || compiled(cell).finds_cells) {
         return stop(vertex, "it has an array, INDIRECT or OFFSET in a circular reference");
       }
     }

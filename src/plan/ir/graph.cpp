@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/ir/calls.hpp"
 #include "plan/ir/shape.hpp"
 
 namespace filldown::plan {
@@ -42,8 +43,7 @@ struct Inference {
     for (int i = 0; i < std::ssize(operands); ++i) {
       if (passes_error(*op.function, i)) type = type | (graph[operands[i]].type & TagSet::error);
     }
-    // Our own volatile functions get what varies as operands.
-    return {type, !(op.function->is_volatile && op.function->user != nullptr)};
+    return {type, follows_from_operands(*op.function)};
   }
 
   Facts operator()(const op::Select& /*op*/) const {
@@ -117,6 +117,12 @@ BodyId Graph::body_of(NodeId id) const {
 std::optional<Value> Graph::constant_of(NodeId id) const {
   const auto* constant = (*this)[id].as<op::Constant>();
   return constant != nullptr ? std::optional(constant->value) : std::nullopt;
+}
+
+TagSet Graph::types_of(const Operands& operands) const {
+  TagSet seen = TagSet::none;
+  for (const NodeId operand : operands) seen = seen | (*this)[operand].type;
+  return seen;
 }
 
 Graph rewrite(const Graph& graph, const Change& change) {

@@ -224,6 +224,7 @@ class Graph {
   BodyId body_of(NodeId id) const;
   // The value of a constant that is not text.
   std::optional<Value> constant_of(NodeId id) const;
+  TagSet types_of(const Operands& operands) const;
 
   // One for each member.
   std::vector<NodeId> results;

@@ -73,7 +73,7 @@ AstFacts::Facts AstFacts::derive_call(const syntax::Node& node) const {
   Facts facts = {.single = {keeps_shape, keeps_shape},
                  .varies = function.is_volatile || uses_own_cell,
                  .intersects = false,
-                 .is_dynamic = is_general && function.is_volatile,
+                 .needs_cells = is_general && function.is_volatile,
                  .reads_much = false,
                  .is_area = false};
 
@@ -88,10 +88,10 @@ AstFacts::Facts AstFacts::derive_call(const syntax::Node& node) const {
       facts.intersects = facts.intersects || (inner.is_area && !lends_reference);
     }
     // OFFSET and INDIRECT may give an array of references, and the call is then mapped over it.
-    facts.single[1] = facts.single[1] && !inner.is_dynamic;
+    facts.single[1] = facts.single[1] && !inner.needs_cells;
     facts.varies = facts.varies || inner.varies;
     facts.intersects = facts.intersects || (inner.intersects && kind != Kind::array);
-    facts.is_dynamic = facts.is_dynamic || inner.is_dynamic;
+    facts.needs_cells = facts.needs_cells || inner.needs_cells;
     facts.reads_much = facts.reads_much || inner.reads_much;
     facts.is_area = facts.is_area || (keeps_shape && kind == Kind::any && inner.is_area);
   }

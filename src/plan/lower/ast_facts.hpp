@@ -32,7 +32,7 @@ class AstFacts {
   bool may_be_area(syntax::NodeId node) const { return facts_[node].is_area; }
   // It may reach cells through INDIRECT or OFFSET, so it must not run where its branch is not
   // taken.
-  bool may_need_cells(syntax::NodeId node) const { return facts_[node].is_dynamic; }
+  bool may_need_cells(syntax::NodeId node) const { return facts_[node].needs_cells; }
   // It names a range that is not short.
   bool may_read_much(syntax::NodeId node) const { return facts_[node].reads_much; }
 
@@ -42,7 +42,7 @@ class AstFacts {
     bool varies = true;
     // Outside an array formula, a range in it may be cut to the cell's own row or column.
     bool intersects = true;
-    bool is_dynamic = true;
+    bool needs_cells = true;
     bool reads_much = true;
     // It may give a reference to several cells.
     bool is_area = true;

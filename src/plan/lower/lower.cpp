@@ -4,6 +4,7 @@
 #include "plan/ir/shape.hpp"
 #include "plan/lower/lowering.hpp"
 #include "plan/passes/passes.hpp"
+#include "syntax/result_ranges.hpp"
 
 namespace filldown::plan {
 
@@ -169,6 +170,17 @@ std::optional<NodeId> Lowering::range(syntax::NodeId id, Guard guard, Kind kind,
   return value(id, guard, conversion);
 }
 
+// Only the evaluator resizes it, so neither of the ranges that decide it may vary.
+std::optional<NodeId> Lowering::result_range(const syntax::Node& call, Kind kind) {
+  const std::span<const syntax::NodeId> arguments = ast_.children(call);
+  for (const int i : {*searched_argument(call), 2}) {
+    if (!facts_.is_invariant({arguments[i], ast_.is_array_formula || kind == Kind::array})) {
+      return std::nullopt;
+    }
+  }
+  return graph_.add(op::ComputedRange{member_, arguments[2], kind == Kind::array});
+}
+
 // To a list of numbers, a short range is the same as its cells. Taking them one by one reaches the
 // results of members, and keeps Excel's order in a group that runs across.
 bool Lowering::append_cells(Operands& operands, syntax::NodeId id, Kind kind) {
@@ -238,7 +250,9 @@ std::optional<NodeId> Lowering::bound_call(syntax::NodeId id, const functions::F
     const bool in_list =
         slot_at(receiver, static_cast<int>(operands.size())) == functions::Slot::list;
     if (in_list && append_cells(operands, arguments[i], kind)) return;
-    const std::optional<NodeId> cells = range(arguments[i], guard, kind, is_turned, in_list);
+    const std::optional<NodeId> cells = i == 2 && ast_[id].resizes
+                                            ? result_range(ast_[id], kind)
+                                            : range(arguments[i], guard, kind, is_turned, in_list);
     // A computed range does not tell whether it was an array or cells.
     has_form = cells && !(parameter.fills_arrays && graph_[*cells].as<op::ComputedRange>());
     if (has_form) operands.push_back(*cells);

@@ -34,7 +34,7 @@ std::optional<NodeId> Lowering::body_call(syntax::NodeId id, Guard guard) {
     if (!takes_one_value(parameter_at(function, i++).kind)) ranges.push_back(argument);
   }
   const Turn turn = turn_of(ranges);
-  if (!turn.is_worthwhile || function.user != nullptr)
+  if (!turn.is_worthwhile || function.user != nullptr || ast_[id].resizes)
     return bound_call(id, function, guard, false);
 
   const functions::Function& receiver = graph_.registry().receiver(function);

@@ -41,6 +41,7 @@ class Lowering {
   std::optional<NodeId> range(syntax::NodeId id, Guard guard, functions::Kind kind, bool is_turned,
                               bool in_list = false);
   NodeId part_call(const functions::Function& part, const Operands& operands);
+  std::optional<NodeId> result_range(const syntax::Node& call, functions::Kind kind);
   bool append_cells(Operands& operands, syntax::NodeId id, functions::Kind kind);
   void append_value(Operands& operands, NodeId value, const functions::Parameter& parameter);
   NodeId supplied(functions::Kind kind, syntax::NodeId site);

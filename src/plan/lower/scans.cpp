@@ -5,6 +5,7 @@
 
 #include "eval/long_calls.hpp"
 #include "plan/ir/shape.hpp"
+#include "syntax/references.hpp"
 
 namespace filldown::plan {
 namespace {
@@ -117,11 +118,7 @@ class Forecast {
       return function.id == BodyId::row_numbers ? given[0] : Guess{};
     }
     if (function.id == BodyId::index_into) {
-      const auto is_all = [&](syntax::NodeId id) {
-        return ast_[id].kind == NodeKind::missing ||
-               (ast_[id].kind == NodeKind::constant && ast_[id].value.number == 0);
-      };
-      if (is_all(ast_.children(node)[1])) return given[0];
+      if (is_always_zero(ast_, ast_.children(node)[1])) return given[0];
       scans_ |= given[0].form > Form::line;
       return {};
     }

@@ -4,16 +4,12 @@
 
 #include "functions/function.hpp"
 #include "plan/ir/shape.hpp"
+#include "syntax/references.hpp"
 
 namespace filldown::plan {
 namespace {
 
 using syntax::NodeKind;
-
-const syntax::Node& behind_variables(const syntax::Ast& ast, syntax::NodeId id) {
-  while (ast[id].kind == NodeKind::variable) id = ast[id].index;
-  return ast[id];
-}
 
 // How far one edge of a range lies from the other. Equal sides stay so as the formula is filled.
 struct Side {
@@ -48,18 +44,12 @@ std::optional<Sides> sides_of(const syntax::Ast& ast, syntax::NodeId id,
   return Sides{side_between(r.top, r.bottom), side_between(r.left, r.right)};
 }
 
-bool is_never_zero(const syntax::Node& position) {
-  if (position.kind == NodeKind::constant) return position.value.number >= 1;
-  return position.kind == NodeKind::call && (position.function->id == BodyId::match_position ||
-                                             position.function->id == BodyId::found_position);
-}
-
 bool index_selects_one(const syntax::Ast& ast, std::span<const syntax::NodeId> arguments,
                        std::optional<Filling> filling) {
   const std::optional<Sides> table = sides_of(ast, arguments[0], filling);
   if (!table) return false;
   const auto picks = [&](std::size_t i) {
-    return i < arguments.size() && is_never_zero(behind_variables(ast, arguments[i]));
+    return i < arguments.size() && is_never_zero(ast, arguments[i]);
   };
   if (arguments.size() == 2) return picks(1) && (table->height.is_one() || table->width.is_one());
   return (picks(1) || table->height.is_one()) && (picks(2) || table->width.is_one());

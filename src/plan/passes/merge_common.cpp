@@ -1,5 +1,6 @@
 #include <unordered_map>
 
+#include "plan/ir/calls.hpp"
 #include "plan/passes/passes.hpp"
 
 namespace filldown::plan {
@@ -26,7 +27,7 @@ Graph merge_common(const Graph& graph) {
   std::unordered_multimap<std::size_t, NodeId> known;
   return rewrite(graph, [&](Graph& out, Node node) {
     const auto* call = node.as<op::Call>();
-    if (call != nullptr && call->function->is_volatile && call->function->user != nullptr) {
+    if (call != nullptr && !follows_from_operands(*call->function)) {
       return unchanged(out, std::move(node));
     }
     const std::size_t hash = hash_of(node);

@@ -1,3 +1,4 @@
+#include "plan/ir/calls.hpp"
 #include "plan/passes/passes.hpp"
 
 namespace filldown::plan {
@@ -16,33 +17,23 @@ bool counts_something(const Graph& graph, NodeId count) {
   return is_positive(count);
 }
 
-bool is_whole(const Node& node) {
-  const auto* call = node.as<op::Call>();
-  return call != nullptr && call->function->gives_whole_numbers;
-}
-
 NodeId narrow(Graph& graph, Node node) {
   auto* call = std::get_if<op::Call>(&node.op);
   if (call == nullptr || node.operands.empty()) return unchanged(graph, std::move(node));
 
-  TagSet seen = TagSet::none;
-  for (const NodeId operand : node.operands) seen = seen | graph[operand].type;
   const functions::Function& function = *call->function;
-  if (function.identity_tags != TagSet::none && within(seen, function.identity_tags)) {
-    return node.operands[0];
-  }
-  if (function.id == BodyId::snapped_to_whole && is_whole(graph[node.operands[0]])) {
-    return node.operands[0];
-  }
   if (function.id == BodyId::extreme_or_zero && counts_something(graph, node.operands[1])) {
     return node.operands[0];
   }
-  if (function.tested_tags != TagSet::none && !overlaps(seen, function.tested_tags)) {
-    return graph.constant(Value::of_boolean(false));
-  }
-  if (function.narrow_body != BodyId::none && within(seen, function.narrow_tags)) {
-    call->function = &graph.registry().body(function.narrow_body);
-    return narrow(graph, std::move(node));
+  const auto* source = graph[node.operands[0]].as<op::Call>();
+  switch (narrowing_of(function, graph.types_of(node.operands),
+                       source != nullptr ? source->function : nullptr)) {
+    case Narrowing::first_operand: return node.operands[0];
+    case Narrowing::false_value: return graph.constant(Value::of_boolean(false));
+    case Narrowing::narrow_body:
+      call->function = &graph.registry().body(function.narrow_body);
+      return narrow(graph, std::move(node));
+    case Narrowing::nothing: break;
   }
   return unchanged(graph, std::move(node));
 }

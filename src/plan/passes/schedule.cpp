@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "plan/ir/calls.hpp"
 #include "plan/ir/shape.hpp"
 
 namespace filldown::plan {
@@ -22,23 +23,13 @@ enum Level { node_level, host_level, device_level, levels_per_round };
 // After all others.
 constexpr int recurrent_level = (1 << 28) * levels_per_round + host_level;
 
-bool may_meet_regex(const Graph& graph, const Node& node, const functions::Function& function) {
-  const auto may_be_asked_for = [&] {
-    if (function.id != BodyId::find_extended) return false;
-    const std::optional<Value> match_mode = graph.constant_of(node.operands[2]);
-    return !match_mode || match_mode->number >= 3;
-  };
-  return function.matches_patterns &&
-         (graph.dialect().patterns == Dialect::Patterns::regular_expressions ||
-          may_be_asked_for()) &&
-         std::ranges::any_of(node.operands,
-                             [&](NodeId id) { return overlaps(graph[id].type, TagSet::text); });
-}
-
 bool fits_device(const Graph& graph, const Node& node) {
   if (node.is_recurrent) return false;
   if (const auto* call = node.as<op::Call>()) {
-    return call->function->on_device && !may_meet_regex(graph, node, *call->function);
+    const auto constant_at = [&](int i) { return graph.constant_of(node.operands[i]); };
+    return call->function->on_device &&
+           !may_match_regex(*call->function, graph.dialect(), graph.types_of(node.operands),
+                            constant_at);
   }
   return node.as<op::General>() == nullptr;
 }
