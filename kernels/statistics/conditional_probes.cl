@@ -68,10 +68,14 @@ FN double criteria_group(Env env, Flat slots, Flat pairs, Value a, Value b) {
   return hashed != 0 ? grid_size(slots) + hashed : 0;
 }
 
-// `results` has a number and an error code for each group.
+// `results` has a word for each group: its number, or the bits of infinity plus an error's code.
+FN u64 word_of_result(Result result) {
+  return result.error != OK ? 0x7ff0000000000000 + (u64)result.error : as_ulong(result.number);
+}
+
 FN Result criteria_group_result(Flat results, double group) {
-  const Result result = {results[2 * (i64)group], (Code)results[2 * (i64)group + 1]};
-  return result;
+  const u64 word = as_ulong(results[(int)group]);
+  return unless(word >> 52 == 0x7ff, (Code)(word & 0xff), as_double(word));
 }
 
 // Bands: the members of a group whose numbers lie between two limits, both included.

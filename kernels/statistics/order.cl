@@ -210,12 +210,16 @@ LARGE_FN Result percent_rank_at(Env env, int ranking, Standing at, double x, dou
   return is_finite(share) ? number(share_to_digits(env, share, digits)) : error(NUM);
 }
 
+FN double rank_between(int ranking, double count, double below, double at_most, double order) {
+  const double ahead = order != 0 ? below : count - at_most;
+  return ahead + (ranking == RANKING_AVERAGE ? (at_most - below + 1) * 0.5 : 1);
+}
+
 // `option` is the order of a rank, or the digits of a percentage.
 FN Result ranking_at(Env env, int ranking, Standing at, double x, double option) {
   if (ranking >= RANKING_PERCENT) return percent_rank_at(env, ranking, at, x, option);
-  const int ahead = option != 0 ? at.below : at.count - at.at_most;
-  const int ties = at.at_most - at.below;
-  return unless(ties == 0, NA, ahead + (ranking == RANKING_AVERAGE ? (ties + 1) * 0.5 : 1));
+  return unless(at.at_most == at.below, NA,
+                rank_between(ranking, at.count, at.below, at.at_most, option));
 }
 
 LARGE_FN Result ranking_in_list(Env env, int ranking, List list, double x, double option) {

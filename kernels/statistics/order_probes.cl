@@ -39,27 +39,16 @@ LARGE_FN int first_place_past(Flat sorted, int first, int end, double x, bool or
   return first;
 }
 
-// The steps of a search are separate bodies. A loop that does little but read memory waits for
-// many rows at once, which more than halves the time of a search in a long range.
-
-FN double bucket_of_value(Value x, Flat guide) { return guided_bucket(guide, x.number); }
-
-FN double sorted_entry(double place, Flat entries) { return entries[(int)place]; }
-
-FN double end_of_scan(double place, Flat sorted) { return sorted[(int)place + SORTED_SCAN - 1]; }
-
-// Without its neighbours. `starts` has the first place of each bucket; `least` and `most` are the
-// numbers at the ends of the bucket's scan.
-FN Standing standing_in_bucket(double x, int bucket, double least, double most, Flat sorted,
-                               Flat starts) {
+// Without its neighbours. `starts` has the first place of each bucket.
+FN Standing standing_in_bucket(double x, int bucket, Flat sorted, Flat starts) {
   const int first = (int)starts[bucket];
-  Standing at = {0, first + (least < x ? 1 : 0), first + (least <= x ? 1 : 0), 0, 0};
-  if (most <= x && is_finite(most)) {
+  Standing at = {0, first, first, 0, 0};
+  if (sorted[first + SORTED_SCAN - 1] <= x && is_finite(x)) {
     at.below = first_place_past(sorted, first, (int)starts[bucket + 1], x, true);
     at.at_most = first_place_past(sorted, first, (int)starts[bucket + 1], x, false);
     return at;
   }
-  for (int i = 1; i < SORTED_SCAN - 1; ++i) {
+  for (int i = 0; i < SORTED_SCAN - 1; ++i) {
     at.below += sorted[first + i] < x ? 1 : 0;
     at.at_most += sorted[first + i] <= x ? 1 : 0;
   }
@@ -67,10 +56,9 @@ FN Standing standing_in_bucket(double x, int bucket, double least, double most, 
 }
 
 FN Result ranking_in_sorted(Env env, double x, double option, double failure, double ranking,
-                            double count, double bucket, double least, double most, Flat sorted,
-                            Flat starts) {
+                            double count, Flat sorted, Flat guide, Flat starts) {
   (void)failure;
-  Standing at = standing_in_bucket(x, (int)bucket, least, most, sorted, starts);
+  Standing at = standing_in_bucket(x, guided_bucket(guide, x), sorted, starts);
   at.count = (int)count;
   if ((int)ranking >= RANKING_PERCENT && at.below > 0) {
     at.before = sorted[at.below - 1];

@@ -16,6 +16,7 @@ using std::chrono::microseconds;
 constexpr microseconds worth_sharing{40};
 // Long enough to stream memory well, and short enough to share the last of the work evenly.
 constexpr microseconds morsel_time{50};
+constexpr int largest_morsel = 64 * block_rows;
 constexpr int trial_slow_rows = 16;
 constexpr int most_tried_steps = 5000;
 constexpr int least_long_rows = 8;
@@ -49,7 +50,7 @@ std::optional<Area> run(const Program& program, const plan::StageArguments& argu
     own.run(0, trial);
     if (trial == rows || own.needed()) return own.needed();
     const auto per_row = std::chrono::duration<double>(Clock::now() - start) / trial;
-    morsel = static_cast<int>(std::clamp(morsel_time / per_row, 1.0, 64.0 * block_rows));
+    morsel = static_cast<int>(std::clamp(morsel_time / per_row, 1.0, double{largest_morsel}));
     if (!program.has_slow_rows || morsel > block) morsel = (morsel / block + 1) * block;
     shares = per_row * (rows - trial) / worth_sharing;
   }
@@ -59,11 +60,16 @@ std::optional<Area> run(const Program& program, const plan::StageArguments& argu
   std::mutex mutex;
   std::optional<Area> needed;
   const auto work = [&](Machine& machine) {
-    for (std::int64_t first = next.fetch_add(morsel); first < rows;
-         first = next.fetch_add(morsel)) {
-      if (arguments.is_cancelled()) return;
+    for (int size = morsel;;) {
+      const std::int64_t first = next.fetch_add(size);
+      if (first >= rows || arguments.is_cancelled()) return;
+      const Clock::time_point start = Clock::now();
       machine.run(static_cast<int>(first),
-                  static_cast<int>(std::min<std::int64_t>(morsel, rows - first)));
+                  static_cast<int>(std::min<std::int64_t>(size, rows - first)));
+      // The first rows ran cold, and so make morsels too small.
+      const Clock::duration taken = Clock::now() - start;
+      if (taken < morsel_time / 2) size = std::min(2 * size, largest_morsel);
+      if (taken > morsel_time * 4) size = morsel;
       if (!machine.needed()) continue;
       const std::lock_guard lock(mutex);
       needed = machine.needed();

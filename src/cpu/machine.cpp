@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "eval/evaluator.hpp"
 #include "functions/calling.hpp"
@@ -71,12 +72,13 @@ void Machine::prefetch_share() {
   constexpr int line = 8;
   const int share = (block_rows / line + program_.call_count - 1) / program_.call_count * line;
   const int end = std::min({prefetched_ + share, first_ + 2 * block_rows, arguments_.rows});
-  for (; prefetched_ < end; prefetched_ += line) {
-    for (const auto& column : arguments_.columns) __builtin_prefetch(column.numbers + prefetched_);
-    if (streams_) continue;
-    for (const auto& output : arguments_.outputs) {
-      __builtin_prefetch(output.numbers + prefetched_, 1);
-    }
+  const int first = std::exchange(prefetched_, std::max(prefetched_, end));
+  for (const auto& column : arguments_.columns) {
+    for (int row = first; row < end; row += line) __builtin_prefetch(column.numbers + row);
+  }
+  if (streams_) return;
+  for (const auto& output : arguments_.outputs) {
+    for (int row = first; row < end; row += line) __builtin_prefetch(output.numbers + row, 1);
   }
 }
 
@@ -106,6 +108,11 @@ void Machine::run_block() {
   const int prefetch_end = std::min(first_ + 2 * block_rows, arguments_.rows);
   const bool recalls = !recalls_.empty();
   const int count = static_cast<int>(steps_.size());
+  for (const auto& column : arguments_.columns) {
+    if (column.tags == nullptr) continue;
+    for (int row = prefetched_; row < prefetch_end; row += 64)
+      __builtin_prefetch(column.tags + row);
+  }
   for (int i = 0; i < count; ++i) {
     const Program::Placement& placement = program_.placements[i];
     if (placement.loop != nullptr) {

@@ -30,6 +30,21 @@ bool keeps_numbers(const functions::Function& function) {
          function.operation == Operation::identity;
 }
 
+// Of the block from `first` on. The loop would otherwise wait for memory as well as for itself.
+void prefetch(const plan::StageArguments& arguments, int first) {
+  const int end = std::min(first + block_rows, arguments.rows);
+  const auto ask_for = [&]<class T>(const T* column) {
+    constexpr int line = 64 / sizeof(T);
+    for (int row = first; column != nullptr && row < end; row += line) __builtin_prefetch(column + row);
+  };
+  const auto ask_for_both = [&](const auto& column) {
+    ask_for(column.numbers);
+    ask_for(column.tags);
+  };
+  std::ranges::for_each(arguments.columns, ask_for_both);
+  std::ranges::for_each(arguments.outputs, ask_for_both);
+}
+
 // Behind this, as a branch that is seldom taken, the exact tests stay out of the chain of
 // operations that each row waits for.
 using kernel::are_far_apart;
@@ -277,6 +292,7 @@ void TightLoop::iterate(int rows, double latest) {
 bool TightLoop::run(int first, int rows) {
   if (!inputs_are_plain(first, rows)) return false;
   bind(first);
+  prefetch(*arguments_, first + rows);
   const int last = instructions_.back().result;
   iterate(rows, storages_[last].output >= 0 ? destination(last, first)[-1] : 0);
 

@@ -9,7 +9,9 @@ foreach(set IN LISTS instruction_sets)
   filldown_objects(bodies_${set} ${device_families})
   target_compile_options(filldown_bodies_${set} PRIVATE ${flags_${set}}
     # A test of the dialect has to leave the loop over rows, or it is not vectorised.
-    $<$<CXX_COMPILER_ID:GNU>:--param=max-unswitch-insns=300>)
+    $<$<CXX_COMPILER_ID:GNU>:--param=max-unswitch-insns=300>
+    # Otherwise GCC leaves independent chains of operations one after the other on x86.
+    "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
   target_compile_definitions(filldown_bodies_${set} PRIVATE FILLDOWN_ON_DEVICE=true)
   set_target_properties(filldown_bodies_${set} PROPERTIES INSTRUCTION_SET ${set})
 endforeach()

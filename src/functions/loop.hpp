@@ -145,27 +145,42 @@ struct LoopOf {
     f.loop = run;
   }
 
-  static bool run(const Block& block) { return read(block, std::index_sequence_for<In...>{}); }
-
-  template <std::size_t... Index>
-  static bool read(const Block& block, std::index_sequence<Index...> /*unused*/) {
-    return over_rows(block, Reader<In>(block, Index)...);
+  static bool run(const Block& block) {
+    return read<kernel::u64>(block, std::index_sequence_for<In...>{});
   }
 
+  // For a body that is one long chain of operations, which a processor cannot overlap with the next
+  // rows' by itself. A compiler takes as many rows at once as the narrowest type fits in a vector,
+  // so narrow flags make it interleave four vectors of numbers.
+  static bool run_interleaved(const Block& block) {
+    return read<std::uint16_t>(block, std::index_sequence_for<In...>{});
+  }
+
+  template <class Flags, std::size_t... Index>
+  static bool read(const Block& block, std::index_sequence<Index...> /*unused*/) {
+    return over_rows<Flags>(block, Reader<In>(block, Index)...);
+  }
+
+  template <class Flags>
   [[gnu::always_inline]] static bool over_rows(const Block& block, Reader<In>&&... in) {
+    constexpr int flag_bits = 8 * sizeof(Flags);
+    // Flags that are always clear would vanish.
+    using Own = std::conditional_t < flag_bits<64, kernel::Result, Out>;
     [[maybe_unused]] const kernel::Env env = block.env;
     double* __restrict numbers = block.numbers;
     Tag* __restrict tags = block.tags;
     const int rows = block.rows;
-    kernel::u64 failed = 0;
+    Flags failed = 0;
     for (int row = 0; row < rows; ++row) {
+      kernel::u64 flags = 0;
       if constexpr (TakesEnv) {
-        failed |= Writer<Out>::put(Body(env, in(row)...), numbers[row], tags + row);
+        flags = Writer<Own>::put(Own{Body(env, in(row)...)}, numbers[row], tags + row);
       } else {
-        failed |= Writer<Out>::put(Body(in(row)...), numbers[row], tags + row);
+        flags = Writer<Own>::put(Own{Body(in(row)...)}, numbers[row], tags + row);
       }
+      failed |= static_cast<Flags>(flags >> (64 - flag_bits));
     }
-    return (failed >> 63) != 0;
+    return (failed >> (flag_bits - 1)) != 0;
   }
 };
 

@@ -85,6 +85,15 @@ constexpr Function scalar(const char* name, std::initializer_list<Parameter> par
   return described(helper<Body>(), name, parameters, summary);
 }
 
+// The same, for a long body on numbers that has no branch: see `LoopOf::run_interleaved`.
+template <auto Body>
+constexpr Function lengthy(const char* name, std::initializer_list<Parameter> parameters,
+                           const char* summary) {
+  Function f = scalar<Body>(name, parameters, summary);
+  f.loop = BodyLoop<Body>::run_interleaved;
+  return f;
+}
+
 // A function that only the general evaluator runs.
 template <General Body>
 constexpr Function general(const char* name, std::initializer_list<Parameter> parameters,

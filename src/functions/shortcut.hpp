@@ -28,6 +28,16 @@ FN int list_unsure(const Block& block, int first, int rows, int* list) {
   return count;
 }
 
+// Whether an operand has the same bits in all rows.
+FN bool is_uniform(const Block& block, int operand) {
+  const double* const numbers = block.operands[operand].numbers;
+  const kernel::u64 first = kernel::as_ulong(numbers[0]);
+  kernel::u64 differences = kernel::as_ulong(numbers[block.rows - 1]) ^ first;
+  if (differences != 0) return false;
+  for (int row = 0; row < block.rows; ++row) differences |= kernel::as_ulong(numbers[row]) ^ first;
+  return differences == 0;
+}
+
 template <auto Shortcut, auto Body, bool TakesEnv, class Out, class... In>
 struct TwoPasses {
   static bool run(const Block& block) { return read(block, std::index_sequence_for<In...>{}); }
@@ -63,6 +73,14 @@ struct TwoPasses {
     return failed;
   }
 
+  // For a body on two numbers whose second is mostly the same in all rows. The compiler then takes
+  // the work on that one out of the loop.
+  static bool run_hoisting_second(const Block& block) {
+    if (!is_uniform(block, 1)) return run(block);
+    const auto second = [x = block.operands[1].numbers[0]](int /*row*/) { return x; };
+    return first_pass(block, Reader<double>(block, 0), second) && finish(block);
+  }
+
   // For a first pass that was made elsewhere.
   static bool finish(const Block& block) { return finish(block, std::index_sequence_for<In...>{}); }
 
@@ -81,7 +99,7 @@ struct TwoPasses {
   }
 
   // Whether any row is left.
-  [[gnu::always_inline]] static bool first_pass(const Block& block, Reader<In>&&... in) {
+  [[gnu::always_inline]] static bool first_pass(const Block& block, auto&&... in) {
     const kernel::Env env = block.env;
     double* __restrict numbers = block.numbers;
     const int rows = block.rows;
@@ -127,14 +145,7 @@ bool hoisting_two_of_five(const Block& block) {
   const double first = numbers(0)[0];
   const double second = numbers(1)[0];
   const int rows = block.rows;
-  const auto differs = [&](int row) {
-    return (kernel::as_ulong(numbers(0)[row]) ^ kernel::as_ulong(first)) |
-           (kernel::as_ulong(numbers(1)[row]) ^ kernel::as_ulong(second));
-  };
-  kernel::u64 differences = differs(rows - 1);
-  if (differences != 0) return BodyLoop<Body>::run(block);
-  for (int row = 0; row < rows; ++row) differences |= differs(row);
-  if (differences != 0) return BodyLoop<Body>::run(block);
+  if (!is_uniform(block, 0) || !is_uniform(block, 1)) return BodyLoop<Body>::run_interleaved(block);
 
   const double* const rest[] = {numbers(2), numbers(3), numbers(4)};
   double* __restrict const results = block.numbers;

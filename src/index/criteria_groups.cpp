@@ -18,6 +18,9 @@ class KeyReader {
   void read(const Column& column, int first, int count, Words& words) {
     if (are_numbers(column, first, count)) {
       for (int i = 0; i < count; ++i) words[i] = kernel::as_ulong(column.numbers[first + i] + 0.0);
+      // The next block arrives while this one is worked on.
+      const int end = std::min(first + count + block_size, column.rows);
+      for (int i = first + count; i < end; i += 8) __builtin_prefetch(column.numbers + i);
       return;
     }
     for (int i = 0; i < count; ++i) {
@@ -119,6 +122,7 @@ class Grouper {
       if (depth > 0) std::ranges::transform(codes, a_.begin(), word_of_group);
       if (keys_.size() > 1) reader_.read(keys_[depth + 1], first, count, b_);
       PairCodes& level = levels_[depth];
+      if (level.find_in_grid(a_.data(), b_.data(), codes)) continue;
       for (int i = level.outgrows_cache() ? 0 : count; i < count; ++i) level.prefetch(a_[i], b_[i]);
       for (int i = 0; i < count; ++i) {
         if (codes[i] != 0) codes[i] = code_of(level, a_[i], b_[i]);
@@ -137,6 +141,21 @@ class Grouper {
 };
 
 }  // namespace
+
+bool PairCodes::find_in_grid(const u64* a, const u64* b, std::span<int> codes) const {
+  if (gridded_ == 0) return false;
+  const Grid grid = grid_;
+  const int count = static_cast<int>(codes.size());
+  std::array<int, block_size> found;
+  int misses = 0;
+  for (int i = 0; i < count; ++i) {
+    found[i] = static_cast<int>(kernel::group_in_grid(grid.data(), a[i], b[i]));
+    misses |= found[i] == 0 ? 1 : 0;
+  }
+  if (misses != 0) return false;
+  for (int i = 0; i < count; ++i) codes[i] = found[i] & (codes[i] != 0 ? -1 : 0);
+  return true;
+}
 
 void PairCodes::occupy(u64 slot, u64 code) {
   double& word = slot_word(slot);
@@ -226,8 +245,19 @@ void Groups::append_parts(Index& index) const {
 
 void Totals::extend(int end) {
   // Group 0 takes what the filters turn away, which spares a branch. Nothing reads it.
-  for (int i = end_; i < end; ++i) {
-    add_match(env_, aggregate_, &matches_[groups_->of(i)], entry(values_, i));
+  const auto add = [&](int aggregate, auto value_of) {
+    const Env env = env_;
+    kernel::Matches* const matches = matches_.data();
+    for (int i = end_; i < end; ++i)
+      add_match(env, aggregate, matches + groups_->of(i), value_of(i));
+  };
+  if (aggregate_ == kernel::SUM_MATCHES && are_numbers(values_, end_, end - end_)) {
+    add(kernel::SUM_MATCHES, [numbers = values_.numbers, end](int i) {
+      __builtin_prefetch(numbers + std::min(i + block_size, end));
+      return kernel::tagged(numbers[i], kernel::NUMBER);
+    });
+  } else {
+    add(aggregate_, [values = values_](int i) { return entry(values, i); });
   }
   end_ = std::max(end_, end);
 }

@@ -32,6 +32,8 @@ class PairCodes {
     const int code = code_in(slot);
     return gridded_ + (code != 0 ? code : append(slot, a, b));
   }
+  // Gives each pair whose code is not 0 its code, if all the pairs lie in the grid.
+  bool find_in_grid(const u64* a, const u64* b, std::span<int> codes) const;
   void prefetch(u64 a, u64 b) const {
     __builtin_prefetch(&slot_word(kernel::hash_of_pair(a, b) & (slot_count_ - 1)));
   }

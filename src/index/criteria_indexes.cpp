@@ -50,12 +50,11 @@ Index build_totals(const Request& request) {
                 table.column(request.operands[0]), groups);
   totals.extend(table.size());
 
-  Index index = {{part_of(request, 2 * static_cast<std::size_t>(groups.count()))}};
+  Index index = {{part_of(request, groups.count())}};
   double* out = index.parts[0].numbers.get();
   for (int group = 0; group < groups.count(); ++group) {
-    const kernel::Result result = totals.result(group, table.size(), table.reach(0).unused);
-    *out++ = result.error != kernel::OK ? 0 : result.number;
-    *out++ = static_cast<double>(result.error);
+    *out++ = kernel::as_double(
+        kernel::word_of_result(totals.result(group, table.size(), table.reach(0).unused)));
   }
   groups.append_parts(index);
   return index;

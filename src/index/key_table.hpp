@@ -20,29 +20,27 @@ struct DenseKeys {
   int cells = 0;
 };
 
+// Cells go in against the direction of the search, so that the one to be found goes in last.
+inline int index_at_step(const kernel::KeyLine& line, bool backward, int step) {
+  return backward ? step : line.used - 1 - step;
+}
+
 class KeyTable {
  public:
   // `most_keys` does not count the dense ones.
   KeyTable(std::size_t most_keys, BufferPool& buffers, const DenseKeys& dense = {})
-      : dense_(dense) {
-    // A collision costs a mispredicted branch, and a larger table costs misses in the cache.
-    constexpr std::size_t most_spare_slots = 30'000;
-    const std::size_t slots =
-        most_keys + std::max(most_keys, std::min(3 * most_keys, most_spare_slots)) + 1;
-    first_pair_ = kernel::FIRST_SLOT + 2 * slots;
-    const std::size_t size = first_pair_ + (static_cast<std::size_t>(dense.count) + 1) / 2;
-    words_ = {buffers.take<double>(size), size};
-    std::fill_n(words(), size, 0.0);
-    words()[kernel::SLOT_COUNT] = kernel::as_double(slots);
-    words()[kernel::DENSE_KEY_TYPE] = kernel::as_double(dense.type);
-    words()[kernel::DENSE_KEY_COUNT] = dense.count;
-    words()[kernel::DENSE_KEY_LOW] = dense.low;
+      : KeyTable(Uncleared{}, most_keys, buffers, dense) {
+    std::fill(words() + kernel::FIRST_SLOT, words() + first_pair_, 0.0);
   }
+
+  // A table that starts with the numbers of a line, set in the order of `index_at_step`. It is
+  // made a region at a time and on all threads, for a line whose slots outgrow the caches.
+  static KeyTable of_numbers(const Request& request, const kernel::KeyLine& line, bool backward);
 
   // Replaces any position that the key had.
   void set(kernel::KeyCode key, int position) {
-    const auto bits = static_cast<kernel::u64>(position);
     if (key.type == dense_.type) {
+      const auto bits = static_cast<kernel::u64>(position);
       const int i = dense_index(key);
       const int shift = 32 * (i & 1);
       double& pair = words()[first_pair_ + (i >> 1)];
@@ -50,9 +48,7 @@ class KeyTable {
       pair = kernel::as_double(other | (bits << shift));
       return;
     }
-    double* slot = words() + kernel::key_word(words(), key);
-    slot[0] = kernel::as_double(key.bits);
-    slot[1] = kernel::as_double(bits * 8 + key.type);
+    put(kernel::key_word(words(), key), key, position);
   }
 
   int find(kernel::KeyCode key) const { return kernel::position_of_code(words(), key); }
@@ -71,7 +67,15 @@ class KeyTable {
   Index finish() && { return {{std::move(words_)}}; }
 
  private:
+  // Leaves the slots as they are.
+  struct Uncleared {};
+  KeyTable(Uncleared, std::size_t most_keys, BufferPool& buffers, const DenseKeys& dense);
+
   double* words() const { return words_.numbers.get(); }
+  void put(kernel::u64 word, kernel::KeyCode key, int position) {
+    words()[word] = kernel::as_double(key.bits);
+    words()[word + 1] = kernel::as_double(static_cast<kernel::u64>(position) * 8 + key.type);
+  }
   int dense_index(kernel::KeyCode key) const {
     return static_cast<int>(kernel::as_double(key.bits) - dense_.low);
   }

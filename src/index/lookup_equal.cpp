@@ -90,17 +90,20 @@ Index build_hash(const Request& request) {
   const KeyCode blank = kernel::key_code(env, {0, kernel::BLANK});
   const bool ends_blank = line.used < line.length;
   const DenseKeys dense = find_dense_keys(request, line, settings.with_texts);
-  KeyTable table(line.used - dense.cells + 1, request.buffers, dense);
+  constexpr int most_cached_keys = 1 << 16;
+  const bool numbers_first = dense.cells == 0 && line.used > most_cached_keys;
+  KeyTable table = numbers_first ? KeyTable::of_numbers(request, line, settings.backward)
+                                 : KeyTable(line.used - dense.cells + 1, request.buffers, dense);
 
-  // Cells go in against the direction of the search, so that the one to be found goes in last.
   if (ends_blank && !settings.backward) table.set(blank, line.used + 1);
   std::array<std::pair<KeyCode, int>, 32> batch;
   for (int step = 0; step < line.used;) {
     std::size_t count = 0;
     for (; count < batch.size() && step < line.used; ++step) {
-      const int i = settings.backward ? step : line.used - 1 - step;
+      const int i = index_at_step(line, settings.backward, step);
       const kernel::Value x = kernel::key_at(line, i);
       if (x.tag == kernel::TEXT && !settings.with_texts) continue;
+      if (numbers_first && kernel::criterion_type(env, x) == kernel::NUMBER) continue;
       batch[count] = {kernel::key_code(env, x), i + 1};
       table.prefetch(batch[count++].first);
     }
@@ -189,7 +192,7 @@ class MatchSweep {
   };
 
   // The cell that enters after so many others.
-  int entering(int count) const { return settings_.backward ? count : line_.used - 1 - count; }
+  int entering(int count) const { return index_at_step(line_, settings_.backward, count); }
 
   void prefetch(int step, int row) const {
     constexpr int ahead = 16;

@@ -161,12 +161,8 @@ class Sweep {
 
   // Without its neighbours.
   kernel::Standing standing_of(double x) const {
-    const double* const sorted = tile_.sorted.get();
-    const int bucket = tile_.bucket_of(x);
-    const double* const scan = tile_.scan_of(bucket);
-    const kernel::Standing all =
-        kernel::standing_in_bucket(x, bucket, scan[0], scan[kernel::SORTED_SCAN - 1], sorted,
-                                   tile_.search.starts.numbers.get());
+    const kernel::Standing all = kernel::standing_in_bucket(
+        x, tile_.bucket_of(x), tile_.sorted.get(), tile_.search.starts.numbers.get());
     return {count_, set_.count_below(all.below), set_.count_below(all.at_most), 0, 0};
   }
 

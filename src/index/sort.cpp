@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "index/piles.hpp"
+
 namespace filldown::kernel {
 #include "core/order_key.cl"
 }
@@ -23,10 +25,6 @@ using std::uint64_t;
 
 constexpr size_t most_to_insert = 16;
 constexpr int widest_digit = 15;
-constexpr size_t least_to_deal = size_t{1} << 15;
-constexpr size_t least_pile = 4096;
-// More places than this to write to at once thrash the caches.
-constexpr size_t most_piles = 512;
 
 struct Bare {
   uint64_t key;
@@ -122,58 +120,6 @@ Digit leading_digit(std::span<const double> keys) {
           std::min(widest_digit, static_cast<int>(std::bit_width(keys.size())) - 4)};
 }
 
-// Puts `make(i)` for each key in `items`, pile by pile. Returns the bounds of the piles, none of
-// which is empty.
-template <class Item, class Make>
-std::vector<size_t> deal(std::span<const double> keys, Make make, Item* items,
-                         ThreadPool& threads) {
-  const size_t count = keys.size();
-  const size_t shares = std::min(static_cast<size_t>(threads.size()), count / least_to_deal);
-  const Digit digit = leading_digit(keys);
-
-  std::vector<std::vector<uint32_t>> tallies(shares);
-  threads.for_each(shares, [&](size_t share) {
-    const Digit own = digit;
-    std::vector<uint32_t> tally(own.count());
-    for (size_t i = count * share / shares, end = count * (share + 1) / shares; i < end; ++i) {
-      ++tally[own.nearest(kernel::order_key(keys[i]))];
-    }
-    tallies[share] = std::move(tally);
-  });
-
-  const size_t pile_size = std::max(least_pile, count / most_piles);
-  std::vector<std::uint16_t> pile_of(digit.count());
-  std::vector<size_t> bounds = {0};
-  std::vector<uint32_t> held(shares);
-  std::vector<std::vector<uint32_t>> places(shares);
-  for (size_t bin = 0, size = 0; bounds.back() < count; ++bin) {
-    pile_of[bin] = static_cast<std::uint16_t>(bounds.size() - 1);
-    for (size_t share = 0; share < shares; ++share) {
-      held[share] += tallies[share][bin];
-      size += tallies[share][bin];
-    }
-    if (size < pile_size && bounds.back() + size < count) continue;
-    auto place = static_cast<uint32_t>(bounds.back());
-    for (size_t share = 0; share < shares; ++share) {
-      places[share].push_back(place);
-      place += std::exchange(held[share], 0);
-    }
-    bounds.push_back(place);
-    size = 0;
-  }
-
-  threads.for_each(shares, [&](size_t share) {
-    const Digit own = digit;
-    uint32_t* const next = places[share].data();
-    const std::uint16_t* const piles = pile_of.data();
-    for (size_t i = count * share / shares, end = count * (share + 1) / shares; i < end; ++i) {
-      const Item item = make(i);
-      items[next[piles[own.nearest(item.key)]]++] = item;
-    }
-  });
-  return bounds;
-}
-
 // Calls `put(place, item)` for each item, once all have been made.
 template <class Item, class Make, class Put>
 void sort_items(std::span<const double> keys, Make make, Put put, ThreadPool& threads,
@@ -190,17 +136,21 @@ void sort_items(std::span<const double> keys, Make make, Put put, ThreadPool& th
     return finish(0, keys.size(), buffers.take<Item>(keys.size()).get());
   }
 
-  const std::vector<size_t> bounds = deal(keys, make, items, threads);
-  std::atomic<size_t> next = 1;
+  const Digit digit = leading_digit(keys);
+  const std::vector<Pile> piles = deal(
+      keys.size(), make, digit.count(), [digit](Item item) { return digit.nearest(item.key); },
+      items, threads);
+  std::atomic<size_t> next = 0;
   threads.together(threads.size(), [&] {
     std::shared_ptr<Item[]> spare;
     size_t room = 0;
-    for (size_t pile = next++; pile < bounds.size(); pile = next++) {
-      if (const size_t size = bounds[pile] - bounds[pile - 1]; size > room) {
+    for (size_t i = next++; i < piles.size(); i = next++) {
+      const size_t size = piles[i].end - piles[i].first;
+      if (size > room) {
         room = std::bit_ceil(size);
         spare = buffers.take<Item>(room);
       }
-      finish(bounds[pile - 1], bounds[pile], spare.get());
+      if (size > 0) finish(piles[i].first, piles[i].end, spare.get());
     }
   });
 }

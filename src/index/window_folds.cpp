@@ -76,49 +76,32 @@ void fold_rows(const Request& request, double* totals) {
 }
 
 template <class Summariser>
-void fold_whole(const Request& request, const Summariser& folder, int rows, double* totals) {
-  scan_windows(request, request.operands[0], rows, folder,
-               [=](int row, double total) { totals[row] = total; });
+void fold_windows(const Request& request, const Summariser& folder, std::span<double> totals) {
+  scan_windows(request, request.operands[0], static_cast<int>(totals.size()), folder,
+               [out = totals.data()](int row, double total) { out[row] = total; });
 }
 
 bool is_one_row(const functions::Window& window) { return slides(window) && window.end == 1; }
 
-Index columns_for_fold(const Request& request) {
+Part column_for_fold(const Request& request) {
   const functions::Window& window = request.operands[0].window;
-  const bool moves = window.top_step != 0 || window.end_step != 0;
-  Index index = {{new_column(request, moves ? request.rows : 1)}};
-  if (comes_in_halves(slides(window), window.end)) {
-    index.parts.push_back(new_column(request, request.rows));
-  }
-  return index;
-}
-
-template <class Summariser>
-void fill(const Request& request, const Summariser& folder, Index& index) {
-  double* const first = index.parts[0].numbers.get();
-  if (index.parts.size() == 1) {
-    return fold_whole(request, folder, static_cast<int>(index.parts[0].size), first);
-  }
-  double* const second = index.parts[1].numbers.get();
-  scan_halves(request, request.operands[0], folder, [=](int row, double tail, double head) {
-    first[row] = tail;
-    second[row] = head;
-  });
+  return new_column(request, window.top_step != 0 || window.end_step != 0 ? request.rows : 1);
 }
 
 template <int Id>
 Index build_fold_of(const Request& request) {
   const functions::Window& window = request.operands[0].window;
-  Index index = columns_for_fold(request);
+  Part totals = column_for_fold(request);
   if (is_one_row(window)) {
-    fold_rows<Id>(request, index.parts[0].numbers.get());
+    fold_rows<Id>(request, totals.numbers.get());
   } else {
     with_cells(window.whole, [&](const auto& cells) {
-      fill(request, folder_of<Id>(request.texts.env(), cells), index);
+      fold_windows(request, folder_of<Id>(request.texts.env(), cells),
+                   {totals.numbers.get(), totals.size});
     });
   }
-  if (!kernel::is_count_part(Id)) mark_errors(request, index.parts[0]);
-  return index;
+  if (!kernel::is_count_part(Id)) mark_errors(request, totals);
+  return {{totals}};
 }
 
 Index build_fold(const Request& request) {
@@ -133,8 +116,8 @@ template <int Id>
 void list_counts(const Request& request, double* counts) {
   const functions::Window& window = request.operands[0].window;
   if (is_one_row(window)) return fold_rows<Id>(request, counts);
-  fold_whole(request, folder_of<Id>(request.texts.env(), AnyCells(window.whole)), request.rows,
-             counts);
+  fold_windows(request, folder_of<Id>(request.texts.env(), AnyCells(window.whole)),
+               {counts, static_cast<std::size_t>(request.rows)});
 }
 
 Index build_count(const Request& request) {
@@ -191,9 +174,10 @@ Index build_products(const Request& request) {
     rows = std::min(rows, factor.window.whole.used_rows);
     columns = std::min(columns, factor.window.whole.used_columns);
   }
-  Index index = columns_for_fold(request);
+  Part totals = column_for_fold(request);
   const auto sum = [&]<class Terms>(Terms terms) {
-    fill(request, Folder<kernel::SUM_PART, Terms>{terms, rows, 0}, index);
+    fold_windows(request, Folder<kernel::SUM_PART, Terms>{terms, rows, 0},
+                 {totals.numbers.get(), totals.size});
   };
   const std::optional<PlainCells> a = as_plain(factors.front().window.whole);
   const std::optional<PlainCells> b = as_plain(factors.back().window.whole);
@@ -202,8 +186,8 @@ Index build_products(const Request& request) {
   } else {
     sum(AnyProducts{request.texts.env(), factors, columns});
   }
-  mark_errors(request, index.parts[0]);
-  return index;
+  mark_errors(request, totals);
+  return {{totals}};
 }
 
 }  // namespace

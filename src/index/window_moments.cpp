@@ -47,6 +47,7 @@ struct Moments {
     count += other.count;
   }
 
+  Moments<1> only(std::size_t i) const { return {count, {pivot[i]}, {offsets[i]}, {squares[i]}}; }
   double mean(std::size_t i) const { return kernel::centre_from(pivot[i], offsets[i], count); }
 
  private:
@@ -114,9 +115,50 @@ struct OfTwo : Measurer<2, OfTwo<Cells>> {
   int used_rows = std::min(ys.used_rows, xs.used_rows);
 };
 
+// Stretches of a column of numbers whose blocks are in step have the same counts throughout. Taken
+// as the variables of one measurement, they share its divisions and fill vectors.
+constexpr int stretches = 4;
+
+struct OfStretches : Measurer<stretches, OfStretches> {
+  [[gnu::always_inline]] void append(State& state, int row) const {
+    State::Point point;
+    for (int i = 0; i < stretches; ++i) point[i] = numbers[row + i * length];
+    // A processor does not foresee reads that go to and fro in several places.
+    __builtin_prefetch(numbers + (row % stretches * length + std::min(row + 512, used_rows)));
+    state.take(point);
+  }
+
+  const double* numbers;
+  int length;
+  int used_rows;
+};
+
+template <class Emit>
+void measure_sliding_numbers(const Request& request, const Reading& reading, const Operand& range,
+                             PlainCells cells, Emit emit) {
+  const int height = range.window.end;
+  const int full_windows = std::clamp(cells.used_rows - height + 1, 0, request.rows);
+  const int length = full_windows / stretches / height * height;
+  const OfStretches abreast = {
+      {}, cells.numbers, length, cells.used_rows - (stretches - 1) * length};
+  scans::by_blocks(request, range, length, abreast, [=](int row, const OfStretches::State& state) {
+    for (int i = 0; i < stretches; ++i) emit(row + i * length, state.only(i));
+  });
+
+  const int done = stretches * length;
+  const OfOne<PlainCells> rest = {{}, reading, {cells.numbers + done, cells.used_rows - done}};
+  scans::by_blocks(request, range, request.rows - done, rest,
+                   [=](int row, const Moments<1>& state) { emit(done + row, state); });
+}
+
 template <class Emit>
 void measure(const Request& request, const Reading& reading, const Operand& range, Emit emit) {
   with_cells(range.window.whole, [&]<class Cells>(const Cells& cells) {
+    if constexpr (std::is_same_v<Cells, PlainCells>) {
+      if (slides(range.window) && range.window.end > 1) {
+        return measure_sliding_numbers(request, reading, range, cells, emit);
+      }
+    }
     scan_windows(request, range, request.rows, OfOne<Cells>{{}, reading, cells}, emit);
   });
 }

@@ -126,43 +126,41 @@ void prefixes(const Summariser summariser, int first, int last, int top, int end
   }
 }
 
-}  // namespace scans
-
 // The method of van Herk, Gil and Werman. Blocks as high as the window are aligned on the sheet's
 // rows, so any span of a group gets the same bits. A window is the tail of one block and the head,
-// perhaps empty, of the next. Calls `emit(row, tail, head)` from several threads.
+// perhaps empty, of the next.
 template <class Summariser, class Emit>
-void scan_halves(const Request& request, const Operand& range, const Summariser& summariser,
-                 Emit emit) {
+void by_blocks(const Request& request, const Operand& range, int rows, const Summariser& summariser,
+               Emit emit) {
   using State = typename Summariser::State;
   const int height = range.window.end;
   const int phase = range.sheet_row % height;
   const int span = (window_task_rows + height - 1) / height * height;
-  for_each_span(request.threads, request.rows, span, phase, [&](int first, int end) {
+  for_each_span(request.threads, rows, span, phase, [&](int first, int end) {
     const auto room = request.buffers.take<State>(std::min(height, end - first));
     State* const tails = room.get();
     for (int border = first + height - (first + phase) % height; first < end; border += height) {
       const int last = std::min(border, end);
-      scans::suffixes(summariser, first, last, border,
-                      [=](int row, const State& tail) { tails[row - first] = tail; });
-      scans::prefixes(summariser, first, last, border, height,
-                      [=](int row, const State& head) { emit(row, tails[row - first], head); });
+      suffixes(summariser, first, last, border,
+               [=](int row, const State& tail) { tails[row - first] = tail; });
+      prefixes(summariser, first, last, border, height, [=](int row, const State& head) {
+        emit(row, Summariser::merged(tails[row - first], head));
+      });
       first = last;
     }
   });
 }
+
+}  // namespace scans
 
 // Calls `emit(row, state)` for `rows` rows, perhaps from several threads. Only sliding ranges of
 // several rows and shrinking ranges leave the order of reading.
 template <class Summariser, class Emit>
 void scan_windows(const Request& request, const Operand& range, int rows,
                   const Summariser& summariser, Emit emit) {
-  using State = typename Summariser::State;
   const functions::Window& window = range.window;
   if (slides(window) && window.end > 1) {
-    scan_halves(request, range, summariser, [=](int row, const State& tail, const State& head) {
-      emit(row, Summariser::merged(tail, head));
-    });
+    scans::by_blocks(request, range, rows, summariser, emit);
   } else if (slides(window)) {
     for_each_span(request.threads, rows, window_task_rows, 0, [&](int first, int end) {
       for (int row = first; row < end; ++row) emit(row, scans::appended(summariser, row, row + 1));
@@ -172,7 +170,7 @@ void scan_windows(const Request& request, const Operand& range, int rows,
   } else if (window.end_step != 0) {
     scans::prefixes(summariser, 0, rows, 0, window.end, emit);
   } else {
-    const State state = scans::appended(summariser, 0, window.end);
+    const auto state = scans::appended(summariser, 0, window.end);
     for (int row = 0; row < rows; ++row) emit(row, state);
   }
 }

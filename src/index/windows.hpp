@@ -9,9 +9,6 @@
 
 namespace filldown::index {
 
-// Whether a fold over a range of this kind comes in two parts, which the plan combines.
-constexpr bool comes_in_halves(bool slides, int height) { return slides && height > 1; }
-
 struct FoldSettings {
   int part;
 };

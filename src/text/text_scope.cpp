@@ -6,6 +6,7 @@
 #include "text/arena.hpp"
 #include "text/number_format.hpp"
 #include "text/regex.hpp"
+#include "text/text_runs.hpp"
 #include "text/text_space.hpp"
 #include "text/text_to_number.hpp"
 #include "text/unicode.hpp"
@@ -105,6 +106,14 @@ Value TextScope::keep(Value value) {
 
 void TextScope::keep(double* numbers, const Tag* tags, int count) {
   if (texts_.empty() || tags == nullptr) return;
+  if (is_run_of_texts(numbers, tags, count) && is_scratch(numbers[0], Tag::text)) {
+    const std::uint64_t first = id_in(numbers[0]) - TextSpace::first_scratch;
+    if (first < texts_.size() && first + count <= texts_.size()) {
+      const auto id = static_cast<double>(space_->keep(std::span(texts_).subspan(first, count)));
+      for (int i = 0; i < count; ++i) numbers[i] = id + i;
+      return;
+    }
+  }
   std::vector<std::string_view>& texts = scratch().to_keep;
   texts.resize(count);
   std::size_t found = 0;

@@ -13,6 +13,7 @@
 #include "base/columns.hpp"
 #include "text/arena.hpp"
 #include "text/text_facts.hpp"
+#include "text/text_runs.hpp"
 #include "text/unicode.hpp"
 
 namespace filldown {
@@ -52,8 +53,7 @@ class KeptTexts {
     for (const std::string_view text : texts) bytes += text.size();
     budget_.take(static_cast<std::int64_t>(bytes + texts.size_bytes()));
     char* const copies = reserve(bytes);
-    char* end = copies;
-    for (const std::string_view text : texts) end = copy_text(text, end);
+    copy_texts(texts.size(), [&](std::size_t i) { return texts[i]; }, copies);
     return enter(texts, copies);
   }
 
@@ -66,8 +66,17 @@ class KeptTexts {
     return {segment, index + first_segment - (first_segment << segment)};
   }
 
+  // It is held for a microsecond, and a thread that went to sleep would lose many more.
+  std::unique_lock<std::mutex> lock_eagerly() {
+    constexpr int most_tries = 200;
+    for (int i = 0; i < most_tries; ++i) {
+      if (mutex_.try_lock()) return {mutex_, std::adopt_lock};
+    }
+    return std::unique_lock(mutex_);
+  }
+
   char* reserve(std::size_t bytes) {
-    const std::scoped_lock lock(mutex_);
+    const auto lock = lock_eagerly();
     if (bytes > free_.size()) {
       constexpr std::size_t most_doublings = 14;
       const std::size_t usual = std::size_t{512} << std::min(blocks_.size(), most_doublings);
@@ -78,7 +87,7 @@ class KeptTexts {
   }
 
   std::uint64_t enter(std::span<const std::string_view> texts, const char* copies) {
-    const std::scoped_lock lock(mutex_);
+    const auto lock = lock_eagerly();
     const std::uint64_t first = size_.load(std::memory_order_relaxed);
     std::uint64_t index = first;
     while (!texts.empty()) {

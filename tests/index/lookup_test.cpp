@@ -146,6 +146,32 @@ TEST(Lookups, DenseKeysAreFoundExactly) {
   }
 }
 
+// Such an index is built a region at a time.
+TEST(Lookups, EachKeyOfAVeryLongColumnIsFoundFromEitherEnd) {
+  constexpr int half = 60'000;
+  constexpr int count = 2 * half;
+  Sheet sheet;
+  std::vector<Value> keys(count);
+  for (int i = 0; i < count; ++i) {
+    const int key = i % half;
+    keys[i] = key % 97 == 0 ? sheet.intern("k" + std::to_string(key)) : Value::of_number(key / 7.0);
+  }
+  sheet.fill("A1", keys);
+  const auto positions = [&](const char* formula) {
+    const Calculated cpu = calculate(group_of(formula, "Z1", count), sheet, Backend::cpu);
+    EXPECT_EQ(cpu.outcome.backend, Backend::cpu);
+    return cpu.values;
+  };
+  const std::vector<Value> first = positions("=MATCH(A1,A:A,0)");
+  const std::vector<Value> last = positions("=XMATCH(A1,A:A,0,-1)");
+  const std::vector<Value> absent = positions("=MATCH(-ROW(),A:A,0)");
+  for (int i = 0; i < count; ++i) {
+    ASSERT_EQ(first[i], Value::of_number(i % half + 1)) << i;
+    ASSERT_EQ(last[i], Value::of_number(i % half + half + 1)) << i;
+    ASSERT_EQ(absent[i], Value::of_error(Error::na)) << i;
+  }
+}
+
 TEST(Lookups, TheColumnOfATallTableMayVaryAndBeOutOfRange) {
   Random random(3);
   Sheet sheet;

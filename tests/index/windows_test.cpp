@@ -160,6 +160,24 @@ TEST(Windows, AHugeValueOrAnErrorLeavesWithItsRow) {
   }
 }
 
+// A long column of numbers is measured in several stretches at once, and a short span is not.
+TEST(Windows, ShortSpansOfALongSlidingVarianceHaveItsBits) {
+  constexpr int length = 70'001;
+  Random random(9);
+  Sheet sheet;
+  sheet.fill("A1", random_column(random, sheet, length + 20, {.outliers = 1}));
+  const Group group = group_of("=STDEV(A2:A38)", "B2", length);
+  const Calculated whole = calculate(group, sheet, Backend::cpu);
+  ASSERT_EQ(whole.outcome.backend, Backend::cpu);
+  for (int first = 0; first < length; first += 100) {
+    Group span = group;
+    span.first.row += first;
+    span.count = std::min(100, length - first);
+    const std::vector<Value> values = calculate(span, sheet, Backend::cpu).values;
+    ASSERT_TRUE(std::equal(values.begin(), values.end(), whole.values.begin() + first)) << first;
+  }
+}
+
 TEST(Windows, VarianceIsAccurateOnALargeOffset) {
   Checker checker;
   Random random(5);

@@ -3,7 +3,7 @@
 #include "cpu/vector/sweeps.hpp"
 
 #if defined(__SSE2__)
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 namespace filldown::cpu {
@@ -88,13 +88,25 @@ void stream(const void* from, void* to, int bytes) {
   auto* target = static_cast<char*>(to);
   int done = 0;
 #if defined(__SSE2__)
-  done = static_cast<int>(-reinterpret_cast<std::uintptr_t>(to) % 16);
-  if (done > bytes) done = bytes;
+  const auto before_multiple_of = [&](unsigned size) {
+    const auto gap = static_cast<int>(-reinterpret_cast<std::uintptr_t>(to) % size);
+    return gap < bytes ? gap : bytes;
+  };
+  const auto stream_until = [&](int end) {
+    for (; done + 16 <= end; done += 16) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(target + done),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(source + done)));
+    }
+  };
+  done = before_multiple_of(16);
   if (done > 0) __builtin_memcpy(target, source, done);
-  for (; done + 16 <= bytes; done += 16) {
-    _mm_stream_si128(reinterpret_cast<__m128i*>(target + done),
-                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(source + done)));
+#if defined(__AVX512F__)
+  for (stream_until(before_multiple_of(64)); done + 64 <= bytes; done += 64) {
+    _mm512_stream_si512(reinterpret_cast<__m512i*>(target + done),
+                        _mm512_loadu_si512(source + done));
   }
+#endif
+  stream_until(bytes);
 #endif
   if (done < bytes) __builtin_memcpy(target + done, source + done, bytes - done);
 }

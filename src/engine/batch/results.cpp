@@ -4,6 +4,8 @@
 #include <array>
 #include <utility>
 
+#include "text/text_runs.hpp"
+
 namespace filldown {
 
 struct ComputedTextsAccess {
@@ -37,59 +39,70 @@ struct Mark {
   std::size_t bytes = 0;
 };
 
-// Numbers the texts of some values from a mark on, and copies them there if it has a target.
-class Publisher {
- public:
-  Publisher(const TextSpace& texts, Mark start, Results* target)
-      : texts_(texts), host_size_(texts.host_size()), mark_(start), target_(target) {}
+constexpr int rows_per_share = 16'384;
 
-  Mark mark() const { return mark_; }
-
-  [[gnu::always_inline]] void visit(double& number, Tag tag) {
-    const std::uint64_t id = TextScope::id_in(number);
-    if (tag != Tag::text || id < host_size_) return;
-    Known& known = recent_[id % recent_.size()];
-    if (known.id != id) {
-      const std::string_view text = texts_.view(id);
-      known = {id, static_cast<std::int64_t>(Results::first_computed_text + mark_.texts)};
-      if (target_ != nullptr) {
-        copy_text(text, ComputedTextsAccess::bytes(*target_).data() + mark_.bytes);
-        ComputedTextsAccess::ends(*target_)[mark_.texts] = mark_.bytes + text.size();
-      }
-      mark_ = {mark_.texts + 1, mark_.bytes + text.size()};
-    }
-    if (target_ != nullptr) number = static_cast<double>(known.public_id);
-  }
-
- private:
+// Numbers the texts of one share of the cells, and with the first share those of the arrays, from a
+// mark on. If it `Copies`, it puts them there. Returns where it ended.
+template <bool Copies>
+Mark publish_share(Results& results, int count, std::size_t share, const TextSpace& space,
+                   Mark mark) {
   struct Known {
     std::uint64_t id = TextSpace::first_scratch;
     std::int64_t public_id = 0;
   };
-
-  TextCursor texts_;
-  std::uint64_t host_size_;
-  Mark mark_;
-  Results* target_;
   // A column of results tends to repeat a few literals, which are then stored once.
-  std::array<Known, 64> recent_;
-};
+  std::array<Known, 64> recent;
+  TextCursor texts(space);
+  const std::uint64_t host_size = space.host_size();
+  char* const bytes = ComputedTextsAccess::bytes(results).data();
+  std::size_t* const ends = ComputedTextsAccess::ends(results).data();
+  const auto visit = [&](double& number, Tag tag) __attribute__((always_inline)) {
+    const std::uint64_t id = TextScope::id_in(number);
+    if (tag != Tag::text || id < host_size) return;
+    Known& known = recent[id % recent.size()];
+    if (known.id != id) {
+      const std::string_view text = texts.view(id);
+      known = {id, static_cast<std::int64_t>(Results::first_computed_text + mark.texts)};
+      if constexpr (Copies) {
+        copy_text(text, bytes + mark.bytes);
+        ends[mark.texts] = mark.bytes + text.size();
+      }
+      mark = {mark.texts + 1, mark.bytes + text.size()};
+    }
+    if constexpr (Copies) number = static_cast<double>(known.public_id);
+  };
 
-constexpr int rows_per_share = 16'384;
+  const auto visit_run = [&](double* numbers, int length) {
+    const auto text_at = [&, id = TextScope::id_in(numbers[0])](std::size_t i) { return texts.view(id + i); };
+    if constexpr (Copies) copy_texts(length, text_at, bytes + mark.bytes);
+    const auto public_id = static_cast<double>(Results::first_computed_text + mark.texts);
+    for (int i = 0; i < length; ++i, ++mark.texts) {
+      mark.bytes += text_at(i).size();
+      if constexpr (Copies) {
+        ends[mark.texts] = mark.bytes;
+        numbers[i] = public_id + i;
+      }
+    }
+  };
 
-// Visits one share of the cells, and with the first share the arrays. Returns where it ended.
-Mark publish_share(Results& results, int count, std::size_t share, Publisher publisher) {
   const int first = static_cast<int>(share) * rows_per_share;
   const int end = std::min(count, first + rows_per_share);
   double* const numbers = results.numbers.data();
   const Tag* const tags = results.tags.data();
-  for (int i = first; i < end; ++i) publisher.visit(numbers[i], tags[i]);
-  if (share == 0) {
-    for (ArrayResult& array : results.arrays) {
-      for (Value& value : array.values) publisher.visit(value.number, value.tag);
+  constexpr int run = 64;
+  for (int at = first; at < end; at += run) {
+    if (at + run <= end && TextScope::id_in(numbers[at]) >= host_size && is_run_of_texts(numbers + at, tags + at, run)) {
+      visit_run(numbers + at, run);
+    } else {
+      for (int i = at; i < std::min(at + run, end); ++i) visit(numbers[i], tags[i]);
     }
   }
-  return publisher.mark();
+  if (share == 0) {
+    for (ArrayResult& array : results.arrays) {
+      for (Value& value : array.values) visit(value.number, value.tag);
+    }
+  }
+  return mark;
 }
 
 void make_room(Results& results, Mark size) {
@@ -117,10 +130,10 @@ void make_void(Results& results, int count) {
 void publish_texts(Results& results, int count, const TextSpace& texts, ThreadPool& threads) {
   if (texts.size() == texts.host_size()) return;
   const auto measure = [&](std::size_t share) {
-    return publish_share(results, count, share, {texts, {}, nullptr});
+    return publish_share<false>(results, count, share, texts, {});
   };
   const auto copy = [&](std::size_t share, Mark start) {
-    publish_share(results, count, share, {texts, start, &results});
+    publish_share<true>(results, count, share, texts, start);
   };
   if (count <= rows_per_share) {
     make_room(results, measure(0));

@@ -134,7 +134,7 @@ constexpr Function rows[] = {
                                      "Future value of an annuity"),
     of_annuity<kernel::present_value>("PV", {rate, nper, pmt, fv, type},
                                       "Present value of an annuity"),
-    scalar<kernel::payment_count>("NPER", {rate, pmt, pv, fv, type}, "Periods of an annuity"),
+    lengthy<kernel::payment_count>("NPER", {rate, pmt, pv, fv, type}, "Periods of an annuity"),
     with_shortcut<kernel::usual_rate, kernel::annuity_rate>(
         scalar<kernel::annuity_rate>("RATE", {nper, pmt, pv, fv, type, guess},
                                      "Interest rate per period of an annuity")
@@ -152,8 +152,8 @@ constexpr Function rows[] = {
                                    "Effective annual interest rate"),
     scalar<kernel::nominal_rate>("NOMINAL", {strict_number("effect_rate"), strict_whole("npery")},
                                  "Nominal annual interest rate"),
-    scalar<kernel::equivalent_rate>("RRI", {nper, pv, number("fv")},
-                                    "The rate at which one amount grows to another"),
+    lengthy<kernel::equivalent_rate>("RRI", {nper, pv, number("fv")},
+                                     "The rate at which one amount grows to another"),
     scalar<kernel::periods_to_reach>("PDURATION", {rate, pv, number("fv")},
                                      "The periods in which one amount grows to another"),
     scalar<kernel::scheduled_value>("FVSCHEDULE", {strict_number("principal"), array("schedule")},

@@ -13,7 +13,7 @@ constexpr Function rows[] = {
     scalar<kernel::square_root>("SQRT", {number("number")}, "Square root"),
     scalar<kernel::natural_exp>("EXP", {number("number")}, "e to a power"),
     scalar<kernel::natural_log>("LN", {number("number")}, "Natural logarithm"),
-    scalar<kernel::power>("POWER", {number("number"), number("power")}, "A number to a power")
+    lengthy<kernel::power>("POWER", {number("number"), number("power")}, "A number to a power")
         .also("^"),
     scalar<kernel::modulo>("MOD", {number("number"), number("divisor")},
                            "Remainder, with the sign of the divisor"),

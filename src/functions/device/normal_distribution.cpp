@@ -31,23 +31,24 @@ bool norm_s_invs(const Block& block) {
 }
 
 constexpr Function rows[] = {
-    scalar<kernel::normal_cdf>("NORMSDIST", {number("z")}, "Standard normal distribution function"),
-    scalar<kernel::norm_s_dist>("NORM.S.DIST", {number("z"), logical("cumulative")},
-                                "Standard normal distribution"),
+    lengthy<kernel::normal_cdf>("NORMSDIST", {number("z")},
+                                "Standard normal distribution function"),
+    lengthy<kernel::norm_s_dist>("NORM.S.DIST", {number("z"), logical("cumulative")},
+                                 "Standard normal distribution"),
     with_loop(scalar<kernel::norm_s_inv>("NORM.S.INV", {number("probability")},
                                          "Inverse of the standard normal distribution"),
               norm_s_invs)
         .also("NORMSINV"),
-    scalar<kernel::norm_dist>("NORM.DIST",
-                              {number("x"), number("mean"), number("standard_dev"), cumulative},
-                              "Normal distribution")
+    lengthy<kernel::norm_dist>("NORM.DIST",
+                               {number("x"), number("mean"), number("standard_dev"), cumulative},
+                               "Normal distribution")
         .also("NORMDIST"),
     with_loop(scalar<kernel::norm_inv>(
                   "NORM.INV", {number("probability"), number("mean"), number("standard_dev")},
                   "Inverse of the normal distribution"),
               norm_invs)
         .also("NORMINV"),
-    scalar<kernel::lognorm_dist>(
+    lengthy<kernel::lognorm_dist>(
         "LOGNORM.DIST",
         {number("x"), number("mean").otherwise(0), number("standard_dev").otherwise(1), cumulative},
         "Lognormal distribution")

@@ -59,6 +59,47 @@ bool medians(const Block& block) {
   return run_in_step<kernel::median_of>(block, 0, block.operand_count, of_piece, most_numbers);
 }
 
+// `kernel::ranking_in_sorted`, with a piece of the block going through each step together, so that
+// its reads of memory overlap. The body takes crowded buckets and numbers that are not there.
+bool rankings(const Block& block) {
+  constexpr int piece = 128;
+  const auto operand = [&](int index) { return block.operands[index].numbers; };
+  const int kind = static_cast<int>(operand(3)[0]);
+  if (kind >= kernel::RANKING_PERCENT) return BodyLoop<kernel::ranking_in_sorted>::run(block);
+  const double count = operand(4)[0];
+  const kernel::Flat sorted = operand(5);
+  const kernel::Flat guide = operand(6);
+  const kernel::Flat starts = operand(7);
+  for (int first = 0; first < block.rows; first += piece) {
+    const int rows = kernel::clamped(block.rows - first, 0, piece);
+    const double* const xs = operand(0) + first;
+    int places[piece];
+    for (int i = 0; i < rows; ++i) places[i] = kernel::guided_bucket(guide, xs[i]);
+    for (int i = 0; i < rows; ++i) __builtin_prefetch(starts + places[i]);
+    for (int i = 0; i < rows; ++i) {
+      places[i] = static_cast<int>(starts[places[i]]);
+      __builtin_prefetch(sorted + places[i]);
+      __builtin_prefetch(sorted + places[i] + kernel::SORTED_SCAN - 1);
+    }
+    double scans[piece][kernel::SORTED_SCAN];
+    for (int i = 0; i < rows; ++i) __builtin_memcpy(scans[i], sorted + places[i], sizeof scans[i]);
+    const double* const options = operand(1) + first;
+    double* __restrict const ranks = block.numbers + first;
+    for (int i = 0; i < rows; ++i) {
+      double below = 0;
+      double at_most = 0;
+      for (const double y : scans[i]) {
+        below += y < xs[i] ? 1 : 0;
+        at_most += y <= xs[i] ? 1 : 0;
+      }
+      const double rank =
+          kernel::rank_between(kind, count, places[i] + below, places[i] + at_most, options[i]);
+      ranks[i] = (below < at_most) & (at_most < int{kernel::SORTED_SCAN}) ? rank : unsure;
+    }
+  }
+  return ShortcutLoop<nullptr, kernel::ranking_in_sorted>::finish(block);
+}
+
 constexpr Function rows[] = {
     with_loop(scalar<kernel::median_of>("MEDIAN", {numbers("number")}, "The middle number"),
               medians)
@@ -91,10 +132,7 @@ constexpr Function rows[] = {
                                               "A rank as a share, between 0 and 1"),
 
     helper<kernel::pick_from_sorted>(),
-    helper<kernel::bucket_of_value>().catches(),
-    helper<kernel::sorted_entry>(),
-    helper<kernel::end_of_scan>(),
-    helper<kernel::ranking_in_sorted>(),
+    with_loop(helper<kernel::ranking_in_sorted>(), rankings),
 };
 
 }  // namespace

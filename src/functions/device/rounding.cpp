@@ -32,9 +32,10 @@ FN double round_to_few_digits(double x, double decimals) {
 }
 
 constexpr Function rows[] = {
-    with_shortcut<round_to_few_digits, kernel::round_to_digits>(
+    with_loop(
         scalar<kernel::round_to_digits>("ROUND", {number("number"), whole("digits").otherwise(0)},
-                                        "Rounds to a number of digits, halves away from zero")),
+                                        "Rounds to a number of digits, halves away from zero"),
+        ShortcutLoop<round_to_few_digits, kernel::round_to_digits>::run_hoisting_second),
     scalar<kernel::round_down_to_whole>("INT", {number("number")}, "Rounds down to a whole number"),
     scalar<kernel::round_away>("ROUNDUP", {number("number"), digits},
                                "Rounds away from zero to a number of digits"),

@@ -24,18 +24,10 @@ NodeId probe_sorted(Graph& graph, const Statistic& statistic, Operands scalars, 
       graph.part(sorted, part::failure, Use::uniform, TagSet::number | TagSet::error));
   operands.push_back(graph.mode(statistic.setting));
   operands.push_back(graph.part(sorted, part::count, Use::uniform));
-  const NodeId numbers = graph.part(sorted, part::numbers, Use::flat);
-  if (!statistic.is_ranking) {
-    operands.push_back(numbers);
-    return graph.probe(BodyId::pick_from_sorted, std::move(operands));
-  }
-  const NodeId guide = graph.part(sorted, part::guide, Use::flat);
-  const NodeId starts = graph.part(sorted, part::starts, Use::flat);
-  const NodeId bucket = graph.probe(BodyId::bucket_of_value, {operands.front(), guide});
-  const NodeId first = graph.probe(BodyId::sorted_entry, {bucket, starts});
-  operands.insert(operands.end(),
-                  {bucket, graph.probe(BodyId::sorted_entry, {first, numbers}),
-                   graph.probe(BodyId::end_of_scan, {first, numbers}), numbers, starts});
+  operands.push_back(graph.part(sorted, part::numbers, Use::flat));
+  if (!statistic.is_ranking) return graph.probe(BodyId::pick_from_sorted, std::move(operands));
+  operands.push_back(graph.part(sorted, part::guide, Use::flat));
+  operands.push_back(graph.part(sorted, part::starts, Use::flat));
   return graph.probe(BodyId::ranking_in_sorted, std::move(operands));
 }
 

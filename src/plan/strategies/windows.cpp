@@ -38,14 +38,9 @@ bool are_short_and_alike(const Reference& a, const Reference& b) {
   return is_short(a) && width_of(a) == width_of(b) && height_of(a) == height_of(b);
 }
 
-// The one or two columns of a scan of totals over `range`.
-void append_totals(Graph& graph, NodeId build, NodeId range, TagSet type, Operands& terms) {
-  const std::optional<Reference> cells = moving_range(graph, range);
-  terms.push_back(graph.part(build, 0, cells ? Use::column : Use::uniform, type));
-  if (cells &&
-      index::comes_in_halves(shape_of(*cells) == Shape::sliding, height_of(*cells).value_or(0))) {
-    terms.push_back(graph.part(build, 1, Use::column));
-  }
+// What a scan of totals over `range` gives.
+NodeId scanned_total(Graph& graph, NodeId build, NodeId range, TagSet type) {
+  return graph.part(build, 0, moving_range(graph, range) ? Use::column : Use::uniform, type);
 }
 
 void append_terms(Graph& graph, const Fold& fold, NodeId operand, Operands& terms) {
@@ -61,7 +56,7 @@ void append_terms(Graph& graph, const Fold& fold, NodeId operand, Operands& term
                                 {graph.part(build, 0, Use::flat), graph.add(op::Position{})}));
   } else {
     const NodeId build = graph.build(index::window_fold({fold.part}), {operand});
-    append_totals(graph, build, operand, is_count ? TagSet::number : numeric, terms);
+    terms.push_back(scanned_total(graph, build, operand, is_count ? TagSet::number : numeric));
   }
 }
 
@@ -148,12 +143,11 @@ Planned plan(Graph& graph, const Operands& operands, const Fold& fold) {
 
 Planned plan(Graph& graph, const Operands& operands, const functions::Products& /*products*/) {
   const Fold& sum = fold_of(graph, BodyId::sum_of);
-  Operands terms;
   if (all_ranges(graph, operands, are_short_and_alike)) {
     const Operands cells = few_cells(graph, operands);
     const Operands factors = terms_of(graph, sum, cells);
     const std::size_t size = cells.size() / operands.size();
-    terms.assign(factors.begin(), factors.begin() + static_cast<std::ptrdiff_t>(size));
+    Operands terms(factors.begin(), factors.begin() + static_cast<std::ptrdiff_t>(size));
     for (std::size_t i = size; i < factors.size(); ++i) {
       terms[i % size] = graph.call(BodyId::combine_product, {terms[i % size], factors[i]});
     }
@@ -163,8 +157,7 @@ Planned plan(Graph& graph, const Operands& operands, const functions::Products& 
   }
   if (!all_ranges(graph, operands, move_together)) return std::nullopt;
   const NodeId build = graph.build(index::window_products(), operands);
-  append_totals(graph, build, operands.front(), numeric, terms);
-  return combined(graph, sum, std::move(terms));
+  return combined(graph, sum, {scanned_total(graph, build, operands.front(), numeric)});
 }
 
 Planned plan(Graph& graph, const Operands& operands, const functions::Deviations& method) {
