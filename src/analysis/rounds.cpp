@@ -47,18 +47,20 @@ void Rounds::begin_round(std::uint64_t first, std::uint64_t end) {
   while (columns_.size() < plan_.columns) columns_.emplace_back(plan_.count);
 }
 
-bool Rounds::accepts(const Piece& piece) const {
-  const auto later = pieces_.upper_bound(piece.first);
-  const auto fits = [](const Tally& tally, const Sieve& sieve) {
-    return tally.counts.size() == sieve.keeps.size();
+bool Rounds::fits(const Piece& piece) const {
+  const auto is_sound = [&](const Tally& tally, const Sieve& sieve) {
+    return tally.is_of(sieve, piece.count);
   };
   const auto is_full = [&](const auto& column) { return column.size() == piece.count; };
   return piece.first >= plan_.first && piece.count <= plan_.count &&
          piece.first - plan_.first <= plan_.count - piece.count &&
-         (piece.count == 0 || later == pieces_.end() ||
-          later->second >= piece.first + piece.count) &&
-         std::ranges::equal(piece.tallies, plan_.sieves, fits) &&
+         std::ranges::equal(piece.tallies, plan_.sieves, is_sound) &&
          piece.columns.size() == plan_.columns && std::ranges::all_of(piece.columns, is_full);
+}
+
+bool Rounds::repeats(const Piece& piece) const {
+  const auto later = pieces_.upper_bound(piece.first);
+  return piece.count > 0 && later != pieces_.end() && later->second < piece.first + piece.count;
 }
 
 void Rounds::add(const Piece& piece) {

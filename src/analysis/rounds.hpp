@@ -39,8 +39,10 @@ class Rounds {
 
   /// Null at the end.
   const Plan* plan() const { return summary_ ? nullptr : &plan_; }
-  /// Whether a piece has the shape of the plan, and only trials that the round lacks.
-  bool accepts(const Piece& piece) const;
+  /// Whether the plan can have given a piece.
+  bool fits(const Piece& piece) const;
+  /// Whether the round has some of the trials of a piece that fits.
+  bool repeats(const Piece& piece) const;
   void add(const Piece& piece);
   const std::optional<SimulationSummary>& summary() const { return summary_; }
 

@@ -220,8 +220,10 @@ std::optional<Simulation::Round> Simulation::round() const {
 std::optional<Diagnostic> Simulation::add(std::string_view tally) {
   const std::optional<Round> current = round();
   const auto piece = current ? analysis::read_piece(tally, current->plan) : std::nullopt;
-  if (!piece) return Diagnostic{.message = "this is no tally of the current round"};
-  if (!state_->rounds.accepts(*piece)) {
+  if (!piece || !state_->rounds.fits(*piece)) {
+    return Diagnostic{.message = "this is no tally of the current round"};
+  }
+  if (state_->rounds.repeats(*piece)) {
     return Diagnostic{.message = "the round has some of these trials already"};
   }
   state_->rounds.add(*piece);

@@ -55,6 +55,22 @@ void Tally::add(const Tally& other) {
 
 std::uint64_t Tally::numbers() const { return std::reduce(counts.begin(), counts.end()); }
 
+bool Tally::is_of(const Sieve& sieve, std::uint64_t trials) const {
+  const auto is_possible = [&](std::uint64_t count) { return count <= trials; };
+  if (counts.size() != sieve.keeps.size() || !std::ranges::all_of(counts, is_possible) ||
+      !is_possible(errors) || !is_possible(others) || numbers() + errors + others != trials ||
+      !std::ranges::all_of(kept, [](double x) { return std::isfinite(x); })) {
+    return false;
+  }
+  Tally again = {std::vector<std::uint64_t>(counts.size())};
+  std::vector<double> scratch = kept;
+  Sifter(sieve).sift(scratch, again);
+  for (std::size_t slot = 0; slot < counts.size(); ++slot) {
+    if (again.counts[slot] != (sieve.keeps[slot] != 0 ? counts[slot] : 0)) return false;
+  }
+  return true;
+}
+
 Tally tally_of(std::span<const double> numbers, std::span<const Tag> tags,
                std::uint64_t first_trial, const Sifter& sifter, BinnedSums& bins) {
   Tally tally = {std::vector<std::uint64_t>(sifter.slots())};

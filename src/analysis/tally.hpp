@@ -49,6 +49,8 @@ struct Tally {
   /// Both are of one sieve.
   void add(const Tally& other);
   std::uint64_t numbers() const;
+  /// Whether so many trials can have given it.
+  bool is_of(const Sieve& sieve, std::uint64_t trials) const;
 };
 
 /// Passes numbers through a sieve, by way of a guide table (Chen and Asau). Borrows the sieve for

@@ -16,6 +16,7 @@ using formats::trim;
 using Words = std::vector<std::string>;
 
 constexpr std::int64_t most_discrete_values = 250;
+constexpr double implausible_logarithm = 100;
 
 struct ShortForm {
   std::string_view name;
@@ -74,6 +75,18 @@ std::optional<double> plain_number(std::string_view text) {
   return number && text.ends_with('%') ? *number / 100 : number;
 }
 
+/// With a serial number for each date such as `2024-01-31`, which a formula would subtract.
+Words with_serials(Words words, const Dialect& dialect) {
+  for (std::string& word : words) {
+    if (word.size() < 10 || word.find_first_not_of("0123456789") != 4 || word[4] != '-' ||
+        word[7] != '-') {
+      continue;
+    }
+    if (const auto serial = read_number(word, dialect)) word = numeral(*serial);
+  }
+  return words;
+}
+
 Expected<std::string> continuous_formula(const ShortForm& form, const Words& arguments) {
   std::vector<double> known;
   for (const std::string& argument : arguments) {
@@ -85,6 +98,12 @@ Expected<std::string> continuous_formula(const ShortForm& form, const Words& arg
   }
   if (!form.are_bounds && plain_number(arguments.back()).value_or(1) <= 0) {
     return Diagnostic{.message = "the deviation must be above 0"};
+  }
+  // Other programs take the mean of the number itself.
+  if (form.name == "lognormal" && plain_number(arguments.front()) >= implausible_logarithm) {
+    return Diagnostic{.message =
+                          "the mean and the deviation are those of the logarithm, as in "
+                          "lognormal(LN(25000), 20%)"};
   }
   std::string formula;
   for (std::size_t at = 0; at < form.formula.size(); ++at) {
@@ -99,10 +118,17 @@ Expected<std::string> continuous_formula(const ShortForm& form, const Words& arg
   return formula;
 }
 
-/// The elements of an array or the constants of a range, as a formula writes them.
-Expected<Words> elements_of(const Workbook& book, const std::string& argument) {
-  if (argument.starts_with('{')) return items_in(argument);
-  const Expected<Area> area = book.find_area(argument);
+/// As a formula on this sheet reads the address or the name.
+Expected<Area> area_seen_from(const Workbook& book, std::int32_t sheet, const std::string& text) {
+  const std::string a1 = book.address({sheet, 0, 0, 1, 1});
+  const Expected<Area> area = book.find_area(a1.substr(0, a1.rfind('!') + 1) + text);
+  return area ? area : book.find_area(text);
+}
+
+/// The elements of an array or the constants of a range, as a formula on the sheet writes them.
+Expected<Words> elements_of(const Workbook& book, std::int32_t sheet, const std::string& argument) {
+  if (argument.starts_with('{')) return with_serials(items_in(argument), book.dialect());
+  const Expected<Area> area = area_seen_from(book, sheet, argument);
   if (!area || geometry::cell_count(*area) > most_discrete_values) {
     return Diagnostic{.message =
                           "write discrete({1,2,3}, {20%,50%,30%}), or name ranges of at "
@@ -121,11 +147,12 @@ Expected<Words> elements_of(const Workbook& book, const std::string& argument) {
   return elements;
 }
 
-Expected<std::string> discrete_formula(const Workbook& book, const Words& arguments) {
-  const Expected<Words> values = elements_of(book, arguments.front());
+Expected<std::string> discrete_formula(const Workbook& book, std::int32_t sheet,
+                                       const Words& arguments) {
+  const Expected<Words> values = elements_of(book, sheet, arguments.front());
   if (!values) return values.diagnostic();
-  const Expected<Words> weights =
-      arguments.size() > 1 ? elements_of(book, arguments.back()) : Words(values->size(), "1");
+  const Expected<Words> weights = arguments.size() > 1 ? elements_of(book, sheet, arguments.back())
+                                                       : Words(values->size(), "1");
   if (!weights) return weights.diagnostic();
   if (values->size() != weights->size() || std::ssize(*values) > most_discrete_values) {
     return Diagnostic{.message = "there must be a weight for each value, and at most 250"};
@@ -146,12 +173,12 @@ Expected<std::string> discrete_formula(const Workbook& book, const Words& argume
   return "CHOOSE(MATCH(RAND()*" + numeral(total) + ",{" + starts.substr(1) + "})" + choices + ')';
 }
 
-Expected<std::string> formula_for(const Workbook& book, std::string_view text) {
+Expected<std::string> formula_for(const Workbook& book, std::int32_t sheet, std::string_view text) {
   const std::size_t open = std::min(text.find('('), text.size());
   const std::string name = formats::lower_case(std::string(trim(text.substr(0, open))));
   const auto* const form = std::ranges::find(short_forms, name, &ShortForm::name);
   if (form == std::end(short_forms)) return std::string(text);
-  const Words arguments = items_in(text.substr(open));
+  const Words arguments = with_serials(items_in(text.substr(open)), book.dialect());
   const auto wanted = std::ranges::count(form->parameters, ',') + 1;
   const bool is_discrete = form->formula.empty();
   if ((std::ssize(arguments) != wanted && !(is_discrete && arguments.size() == 1)) ||
@@ -159,7 +186,8 @@ Expected<std::string> formula_for(const Workbook& book, std::string_view text) {
     return Diagnostic{Diagnostic::Cause::argument_count,
                       "write " + name + '(' + std::string(form->parameters) + "), by itself"};
   }
-  return is_discrete ? discrete_formula(book, arguments) : continuous_formula(*form, arguments);
+  return is_discrete ? discrete_formula(book, sheet, arguments)
+                     : continuous_formula(*form, arguments);
 }
 
 }  // namespace
@@ -173,7 +201,8 @@ std::optional<Diagnostic> vary(Workbook& book, const Target& target,
   }
   distribution = formats::trim(distribution);
   if (distribution.starts_with('=')) distribution.remove_prefix(1);
-  const Expected<std::string> formula = analysis::formula_for(book, formats::trim(distribution));
+  const Expected<std::string> formula =
+      analysis::formula_for(book, target.area.sheet, formats::trim(distribution));
   if (!formula) return formula.diagnostic();
   return book.enter(target, '=' + *formula);
 }

@@ -8,9 +8,6 @@
 namespace filldown::analysis {
 namespace {
 
-/// It changes with the fields below.
-constexpr std::string_view plan_format = "filldown simulation 1";
-
 template <class Wire, class T>
 void transfer_all(Wire& wire, T& item);
 
@@ -85,8 +82,7 @@ template <class T>
 std::string to_wire(T& item, std::string_view context) {
   WireWriter writer;
   transfer(writer, item);
-  writer.size(checksum_of(writer.text, context));
-  return std::move(writer.text);
+  return with_checksum(std::move(writer.text), context);
 }
 
 template <class T>
@@ -110,6 +106,12 @@ bool is_sound(const Sieve& sieve) {
 }
 
 }  // namespace
+
+std::string with_checksum(std::string bytes, std::string_view context) {
+  WireWriter writer = {std::move(bytes)};
+  writer.size(checksum_of(writer.text, context));
+  return std::move(writer.text);
+}
 
 std::string write_plan(Plan plan) { return to_wire(plan, plan_format); }
 std::string write_piece(Piece piece, std::string_view plan) { return to_wire(piece, plan); }

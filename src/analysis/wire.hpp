@@ -9,6 +9,12 @@
 
 namespace filldown::analysis {
 
+/// It changes with the fields of a plan or a piece.
+inline constexpr std::string_view plan_format = "filldown simulation 1";
+
+/// `context` is the format for a plan, and the plan for a piece.
+std::string with_checksum(std::string bytes, std::string_view context);
+
 std::string write_plan(Plan plan);
 std::string write_piece(Piece piece, std::string_view plan);
 

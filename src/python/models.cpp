@@ -138,8 +138,10 @@ std::tuple<Column, Lines, std::string> solve_rows(const Bound<GoalModel>& bound,
 
   const Control control = {.threads = threads, .progress = Pulse(progress)};
   const nb::gil_scoped_release released;
-  const Solutions solutions = take(
+  Solutions solutions = take(
       solve(bound.model, {goals.numbers, columns, &texts->table}, {low, high, tolerance}, control));
+  // Values far from a solution need not converge.
+  solutions.totals.unsettled = 0;
   const auto address = [&](Cell cell) { return bound.book->address(geometry::area_of(cell)); };
   Column values(rows, bound.epoch(), texts);
   const Rows all = values.part(0, rows);

@@ -202,9 +202,9 @@ class IcuTranslator {
 
   // `[:alpha:]` is a set by itself, and `[:]` is one that holds a colon.
   bool is_at_named_set() const {
+    if (!rest_.starts_with("[:")) return false;
     const std::size_t end = rest_.find(']');
-    return rest_.starts_with("[:") && end != std::string_view::npos && end > 3 &&
-           rest_[end - 1] == ':';
+    return end != std::string_view::npos && end > 3 && rest_[end - 1] == ':';
   }
 
   std::optional<CharacterSet> take_set(int depth) {

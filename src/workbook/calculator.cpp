@@ -4,8 +4,6 @@
 #include <iterator>
 #include <utility>
 
-#include "workbook/dependents.hpp"
-#include "workbook/pass.hpp"
 #include "workbook/table_cases.hpp"
 
 namespace filldown::workbook {
@@ -40,12 +38,23 @@ void note_unsettled(std::span<const Warning> warnings, std::vector<Area>& areas)
 
 }  // namespace
 
+Recalculation with_own_settings(const Contents& contents, Recalculation recalculation) {
+  const auto [is_enabled, max_steps, max_change] = contents.iteration;
+  if (recalculation.cycles != Cycles::iterate) {
+    recalculation.cycles = is_enabled ? Cycles::iterate : Cycles::keep;
+  }
+  constexpr Recalculation unset;
+  if (recalculation.max_steps == unset.max_steps) recalculation.max_steps = max_steps;
+  if (recalculation.max_change == unset.max_change) recalculation.max_change = max_change;
+  return recalculation;
+}
+
 Calculator::Calculator(Contents& contents, const Engine& engine, const Snapshot& start,
                        std::vector<Area> wanted)
     : contents_(contents),
       compiler_(start.compiler),
       compiled_at_first_(compiler_.size()),
-      latest_cycles_(start.recalculation.cycles),
+      recalculation_(start.recalculation),
       allowance_(start.allowance),
       wanted_(std::move(wanted)) {
   adopt(engine, start.layout);
@@ -74,41 +83,42 @@ void Calculator::adopt(const Engine& engine, Layout layout) {
     cells_.leave_out(left_out);
     left_out_ = std::move(left_out);
   }
-  dependencies_.reset();
+  dependents_.reset();
   saved_values_.forget_layout();
   layout_ = std::move(layout);
   ++layouts_made_;
 }
 
-Recalculation Calculator::with_own_settings(Recalculation recalculation) const {
-  const auto [is_enabled, max_steps, max_change] = contents_.iteration;
-  if (recalculation.cycles != Cycles::iterate) {
-    recalculation.cycles = is_enabled ? Cycles::iterate : Cycles::keep;
+Dependents& Calculator::dependents(const Engine& engine) {
+  const Layout& current = layout(engine);
+  if (!dependents_) {
+    all_groups_ = all_groups(engine, current);
+    dependents_.emplace(contents_, all_groups_, recalculation_);
   }
-  constexpr Recalculation unset;
-  if (recalculation.max_steps == unset.max_steps && recalculation.max_change == unset.max_change) {
-    recalculation.max_steps = max_steps;
-    recalculation.max_change = max_change;
-  }
-  return recalculation;
+  return *dependents_;
 }
 
-Report Calculator::recalculate(Engine& engine, Recalculation recalculation,
-                               const Progress& progress) {
-  recalculation = with_own_settings(recalculation);
-  if (std::exchange(latest_cycles_, recalculation.cycles) != recalculation.cycles) {
-    is_complete_ = false;
-  }
+OutdatedPivots& Calculator::outdated_pivots(const Engine& engine) {
+  if (!outdated_pivots_) outdated_pivots_.emplace(engine, contents_, *this);
+  return *outdated_pivots_;
+}
 
+Report Calculator::recalculate(Engine& engine, const Recalculation& recalculation,
+                               const Progress& progress) {
+  const Recalculation before =
+      std::exchange(recalculation_, with_own_settings(contents_, recalculation));
+  if (before.cycles != recalculation_.cycles) is_complete_ = false;
+
+  outdated_pivots_.reset();
   saved_values_.restore(contents_);
   for (const auto& [anchor, area] : waiting_tables_) contents_.changes.areas.push_back(area);
   waiting_tables_.clear();
   cycle_starts_.reset();
   Report report;
-  calculate_groups(engine, recalculation, progress, /*follows_tables=*/false, report);
+  calculate_groups(engine, progress, /*follows_tables=*/false, report);
   std::vector<Warning> refused;
   try {
-    refused = calculate_tables(engine, recalculation, progress, report);
+    refused = calculate_tables(engine, progress, report);
   } catch (...) {
     // The cycles in the report have not been judged.
     is_complete_ = false;
@@ -116,7 +126,13 @@ Report Calculator::recalculate(Engine& engine, Recalculation recalculation,
   }
   cycle_starts_.reset();
   is_complete_ = false;
-  saved_values_.judge(contents_, engine, layout(engine), refused, recalculation, report);
+  const Layout& current = layout(engine);
+  report.warnings.insert(report.warnings.end(), current.faulty.begin(), current.faulty.end());
+  saved_values_.note_kept_cycles(report.cycles);
+  if (!current.warnings.empty() || !refused.empty() || saved_values_.has_kept_cycles()) {
+    saved_values_.judge(contents_, engine, current, refused, dependents(engine),
+                        outdated_pivots(engine), report);
+  }
   is_complete_ = true;
   for (const std::string& caveat : contents_.caveats) {
     report.warnings.insert(report.warnings.begin(), {Area{}, "", caveat});
@@ -124,9 +140,9 @@ Report Calculator::recalculate(Engine& engine, Recalculation recalculation,
   return report;
 }
 
-void Calculator::calculate_groups(Engine& engine, const Recalculation& recalculation,
-                                  const Progress& progress, bool follows_tables, Report& report) {
-  const Pass pass = {engine, contents_, cells_, recalculation, progress, !wanted_.has_value()};
+void Calculator::calculate_groups(Engine& engine, const Progress& progress, bool follows_tables,
+                                  Report& report) {
+  const Pass pass = {engine, contents_, cells_, recalculation_, progress, !wanted_.has_value()};
   for (int passes = 1;; ++passes) {
     const Layout& current = layout(engine);
     const bool is_partial = std::exchange(is_complete_, false);
@@ -143,7 +159,7 @@ void Calculator::calculate_groups(Engine& engine, const Recalculation& recalcula
       for (const Group& group : dirty.groups) {
         contents_.grid.copy(*cycle_starts_, filled_area(group));
       }
-    } else if (!tables.empty() && !cycle_starts_ && recalculation.cycles == Cycles::iterate) {
+    } else if (!tables.empty() && !cycle_starts_ && recalculation_.cycles == Cycles::iterate) {
       cycle_starts_ = contents_.grid;
     }
 
@@ -174,18 +190,16 @@ void Calculator::forget_cycles(std::span<const Group> groups, std::span<const Da
   });
 }
 
-std::vector<Warning> Calculator::calculate_tables(Engine& engine,
-                                                  const Recalculation& recalculation,
-                                                  const Progress& progress, Report& report) {
+std::vector<Warning> Calculator::calculate_tables(Engine& engine, const Progress& progress,
+                                                  Report& report) {
   if (waiting_tables_.empty()) return {};
   std::vector<DataTable> tables = layout(engine).tables;
   std::erase_if(tables, [&](const DataTable& table) {
     return !waiting_tables_.contains(first_cell(table.area));
   });
-  const Pass pass = {engine, contents_, cells_, recalculation, progress};
+  const Pass pass = {engine, contents_, cells_, recalculation_, progress};
   std::vector<Warning> refused;
-  for (const std::vector<DataTable>& wave :
-       in_waves(std::move(tables), engine, contents_, layout(engine), recalculation)) {
+  for (const std::vector<DataTable>& wave : in_waves(std::move(tables), dependents(engine))) {
     // Tables that read their own results are calculated until those stand.
     Report of_wave;
     std::vector<Warning> refusals;
@@ -194,11 +208,11 @@ std::vector<Warning> Calculator::calculate_tables(Engine& engine,
       const std::vector<Value> before = values_of(wave, contents_.grid);
       of_wave = {.cpu_cells = report.cpu_cells};
       refusals = calculate_wave(pass, wave, report.cycles, of_wave);
-      note_hidden_readers(engine, recalculation);
+      note_hidden_readers(engine);
       is_steady = values_of(wave, contents_.grid) == before ||
                   !any_reads(wave, reach_by_names(engine, contents_.changes.areas));
       of_wave.cpu_cells -= report.cpu_cells;
-      calculate_groups(engine, recalculation, progress, /*follows_tables=*/true, report);
+      calculate_groups(engine, progress, /*follows_tables=*/true, report);
     }
     for (const DataTable& table : is_steady ? std::span<const DataTable>() : wave) {
       of_wave.warnings.push_back(warning_for(
@@ -239,18 +253,19 @@ std::vector<Area> Calculator::reach_by_names(const Engine& engine, std::vector<A
   return areas;
 }
 
-void Calculator::note_hidden_readers(const Engine& engine, const Recalculation& recalculation) {
-  Dependents dependents(contents_, layout(engine).groups, recalculation);
+void Calculator::note_hidden_readers(const Engine& engine) {
+  // What reads another table waits for that table's wave.
+  Dependents without_tables(contents_, layout(engine).groups, recalculation_);
   std::vector<Area>& changed = contents_.changes.areas;
   while (true) {
-    const std::vector<Area> readers = dependents.of(reach_by_names(engine, changed));
+    const std::vector<Area> readers = without_tables.of(reach_by_names(engine, changed));
     if (readers.empty()) return;
     changed.insert(changed.end(), readers.begin(), readers.end());
   }
 }
 
 Layout Calculator::dirty_part(const Engine& engine, std::vector<Area> changed) {
-  const Layout& whole = *layout_;
+  const Layout& whole = layout(engine);
   const std::size_t edits = changed.size();
   for (const auto& [anchor, wanted] : contents_.blocked_spills) {
     const auto is_in_the_way = [&, area = wanted](const Area& edit) { return overlap(edit, area); };
@@ -260,9 +275,8 @@ Layout Calculator::dirty_part(const Engine& engine, std::vector<Area> changed) {
   }
   if (changed.empty()) return {};
 
-  if (!dependencies_) dependencies_.emplace(all_groups(engine, whole));
   Layout dirty;
-  for (const auto& [id, first, count] : dependencies_->reached_from(changed)) {
+  for (const auto& [id, first, count] : dependents(engine).reached_from(changed)) {
     const auto group = static_cast<std::size_t>(id);
     if (group < whole.groups.size()) {
       dirty.groups.push_back(part_of(whole.groups[group], first, count));
@@ -292,8 +306,9 @@ bool Calculator::is_steady() const {
 }
 
 Snapshot Calculator::snapshot(const Recalculation& recalculation) const {
-  Snapshot snapshot = {copy_of(contents_), compiler_, with_own_settings(recalculation), allowance_};
-  snapshot.is_all_stale = !is_complete_ || latest_cycles_ != snapshot.recalculation.cycles;
+  Snapshot snapshot = {copy_of(contents_), compiler_, with_own_settings(contents_, recalculation),
+                       allowance_};
+  snapshot.is_all_stale = !is_complete_ || recalculation_.cycles != snapshot.recalculation.cycles;
   saved_values_.restore(*snapshot.contents);
   std::vector<Area>& stale = snapshot.contents->changes.areas;
   for (const auto& [anchor, area] : waiting_tables_) stale.push_back(area);

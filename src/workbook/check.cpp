@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "workbook/calculator.hpp"
 #include "workbook/cell_ranges.hpp"
 #include "workbook/dependents.hpp"
 #include "workbook/lone_results.hpp"
@@ -26,6 +27,7 @@ class Checker {
         book_(book),
         contents_(book.contents),
         tolerance_(tolerance),
+        max_change_(with_own_settings(book.contents, book.recalculation).max_change),
         groups_(all_groups(engine, book.layout)),
         dependents_(book.contents, groups_, book.recalculation),
         iterated_(cycle_areas([](const Cycle& cycle) { return cycle.iterated; })) {}
@@ -196,7 +198,7 @@ class Checker {
     for (const DataTable& table : book_.layout.tables) {
       double tolerance = tolerance_;
       if (approximate.overlaps(table.area)) tolerance = std::max(tolerance, solver_tolerance);
-      if (iterated.overlaps(table.area)) tolerance = std::max(tolerance, max_change());
+      if (iterated.overlaps(table.area)) tolerance = std::max(tolerance, max_change_);
       for_each_cell(table.area, [&](Cell cell) {
         if (differing.contains(cell) &&
             differ(grid.loaded_value(cell), grid.value(cell), tolerance, contents_.dialect)) {
@@ -204,11 +206,6 @@ class Checker {
         }
       });
     }
-  }
-
-  double max_change() const {
-    const double asked = book_.recalculation.max_change;
-    return asked != Recalculation().max_change ? asked : contents_.iteration.max_change;
   }
 
   void find_faults(const Group& group, const Cells& saved, const CellRanges& differing,
@@ -231,13 +228,14 @@ class Checker {
     }
     if (!differ(saved, value, tolerance, contents_.dialect)) return true;
     return iterated_.contains(cell) && saved.tag == Tag::number && value.tag == Tag::number &&
-           std::abs(saved.number - value.number) <= max_change();
+           std::abs(saved.number - value.number) <= max_change_;
   }
 
   Engine& engine_;
   const Calculated& book_;
   const Contents& contents_;
   double tolerance_;
+  double max_change_;
   std::vector<Group> groups_;
   Dependents dependents_;
   CellRanges iterated_;

@@ -72,11 +72,8 @@ class InSandbox final : public Recalculator {
 std::vector<Group> varying_groups(const Engine& engine, Sandbox& sample,
                                   std::span<const Area> inputs, std::vector<Obstacle>& obstacles) {
   const Layout& layout = sample.layout();
-  std::vector<Group> groups = all_groups(engine, layout);
-  const std::size_t first_stand_in = groups.size();
-  for (const Warning& warning : layout.warnings) {
-    add_stand_ins(sample.contents(), engine, warning.area, groups);
-  }
+  const std::vector<Group> groups = with_stand_ins(sample.contents(), engine, layout);
+  const std::size_t first_stand_in = layout.groups.size() + layout.tables.size();
   std::vector<Area> sources(inputs.begin(), inputs.end());
   add_volatile(groups, sources);
 

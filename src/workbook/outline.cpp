@@ -16,15 +16,6 @@ namespace {
 constexpr std::int32_t label_reach = 8;
 constexpr std::int64_t longest_list = 30;
 
-std::vector<Group> with_stand_ins(const Contents& contents, const Engine& engine,
-                                  const Layout& layout) {
-  std::vector<Group> groups = all_groups(engine, layout);
-  for (const Warning& warning : layout.warnings) {
-    add_stand_ins(contents, engine, warning.area, groups);
-  }
-  return groups;
-}
-
 /// All that a group may come to fill.
 Area room_of(const Group& group) {
   const auto [sheet, row, column] = group.first;

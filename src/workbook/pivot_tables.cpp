@@ -1,9 +1,8 @@
 #include "workbook/pivot_tables.hpp"
 
 #include <algorithm>
-#include <cmath>
 
-#include "workbook/dependents.hpp"
+#include "workbook/calculator.hpp"
 #include "workbook/edited_names.hpp"
 
 namespace filldown::workbook {
@@ -28,12 +27,6 @@ std::vector<Area> source_areas(const Engine& engine, const Contents& contents,
 
 namespace {
 
-/// Another program may have saved other last digits.
-bool is_as_saved(Value value, Value saved) {
-  if (value.tag != Tag::number || saved.tag != Tag::number) return value == saved;
-  return std::abs(value.number - saved.number) <= 1e-12 * std::abs(saved.number);
-}
-
 std::vector<Area> edited_areas(const Contents& contents) {
   std::vector<Area> edits = users_of_edited_names(contents);
   for (const Cell cell : contents.edited) edits.push_back(area_of(cell));
@@ -41,13 +34,14 @@ std::vector<Area> edited_areas(const Contents& contents) {
 }
 
 /// Where the file has no value, only the reach of the edits tells what they have changed.
-std::optional<Cell> find_change(const Grid& grid, const Area& source, std::span<const Area> reach) {
+std::optional<Cell> find_change(const Contents& contents, const Area& source,
+                                std::span<const Area> reach) {
   std::optional<Cell> found;
   const auto search = [&](const Area& area, bool is_reached) {
-    grid.for_each_stored(area, [&](Cell cell, Value value) {
-      if (found) return;
-      const Value saved = grid.loaded_value(cell);
-      if ((is_reached || saved.tag != Tag::blank) && !is_as_saved(value, saved)) found = cell;
+    contents.grid.for_each_stored(area, [&](Cell cell, Value value) {
+      const Value saved = contents.grid.loaded_value(cell);
+      if (found || value == saved || (!is_reached && saved.tag == Tag::blank)) return;
+      if (contents.edited.contains(cell) || !is_as_saved(contents, saved, value)) found = cell;
     });
   };
   for (const Area& area : reach) search(intersection(area, source), true);
@@ -55,31 +49,53 @@ std::optional<Cell> find_change(const Grid& grid, const Area& source, std::span<
   return found;
 }
 
+std::optional<Cell> find_loss(const Grid& grid, const Area& source, std::span<const Area> unknown) {
+  std::optional<Cell> found;
+  for (const Area& area : unknown) {
+    grid.for_each_stored(intersection(area, source), [&](Cell cell, Value) {
+      const Tag saved = grid.loaded_value(cell).tag;
+      if (!found && saved != Tag::blank && saved != Tag::error) found = cell;
+    });
+  }
+  return found;
+}
+
 }  // namespace
 
-std::vector<OutdatedPivot> outdated_pivots(const Engine& engine, const Contents& contents,
-                                           std::span<const Group> groups) {
-  if (contents.pivot_tables.empty()) return {};
-  std::vector<Area> edits = edited_areas(contents);
-  if (edits.empty()) return {};
-  const std::vector<Area> reach = with_reach(std::move(edits), Dependencies(groups), groups);
+template <class FindCause>
+void OutdatedPivots::add_where(FindCause find_cause) {
+  std::erase_if(others_, [&](const Unchanged& other) {
+    return std::ranges::any_of(other.sources, [&](const Area& source) {
+      const std::optional<Cell> cause = find_cause(source);
+      if (cause) found_.push_back({other.pivot, *cause});
+      return cause.has_value();
+    });
+  });
+}
 
-  std::vector<OutdatedPivot> outdated;
+OutdatedPivots::OutdatedPivots(const Engine& engine, const Contents& contents,
+                               Calculator& calculator)
+    : contents_(contents) {
+  if (contents.pivot_tables.empty()) return;
+  const std::vector<Area> edits = edited_areas(contents);
+  if (edits.empty()) return;
   for (const PivotTable& pivot : contents.pivot_tables) {
-    for (const Area& source : source_areas(engine, contents, pivot)) {
-      const std::optional<Cell> cell = find_change(contents.grid, source, reach);
-      if (!cell) continue;
-      outdated.push_back({&pivot, *cell});
-      break;
-    }
+    others_.push_back({&pivot, source_areas(engine, contents, pivot)});
   }
-  return outdated;
+  std::vector<Area> reach = calculator.reach_of(engine, edits);
+  reach.insert(reach.begin(), edits.begin(), edits.end());
+  add_where([&](const Area& source) { return find_change(contents, source, reach); });
+}
+
+bool OutdatedPivots::add_over(std::span<const Area> unknown) {
+  const std::size_t before = found_.size();
+  add_where([&](const Area& source) { return find_loss(contents_.grid, source, unknown); });
+  return found_.size() > before;
 }
 
 void warn_of_pivot_tables(const Engine& engine, const Contents& contents, Calculator& calculator,
                           Report& report) {
-  for (const auto& [pivot, cause] :
-       outdated_pivots(engine, contents, calculator.layout(engine).groups)) {
+  for (const auto& [pivot, cause] : calculator.outdated_pivots(engine).found()) {
     report.warnings.push_back(
         {Area{}, "",
          "the pivot table \"" + pivot->name + "\" on " +

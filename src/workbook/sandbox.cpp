@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "workbook/dependents.hpp"
 #include "workbook/precision.hpp"
 
 namespace filldown::workbook {
@@ -75,9 +74,8 @@ bool Sandbox::any_output_in(std::span<const Area> areas) const {
 bool Sandbox::is_settled() {
   const std::span<const Area> unsettled = calculator_->unsettled();
   if (unsettled.empty()) return true;
-  if (any_output_in(unsettled)) return false;
-  const std::vector<Group> groups = all_groups(engine_, calculator_->layout(engine_));
-  return !any_output_in(Dependents(*contents_, groups, recalculation_).of(unsettled));
+  return !any_output_in(unsettled) &&
+         !any_output_in(calculator_->dependents(engine_).of(unsettled));
 }
 
 bool Sandbox::has_unknown_outputs() const { return any_output_in(contents_->unknown); }

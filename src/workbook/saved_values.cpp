@@ -4,16 +4,12 @@
 
 #include "workbook/cell_ranges.hpp"
 #include "workbook/check.hpp"
-#include "workbook/dependents.hpp"
 #include "workbook/edited_names.hpp"
-#include "workbook/pivot_tables.hpp"
 #include "workbook/stand_in.hpp"
 
 namespace filldown::workbook {
 namespace {
 
-/// Another program may have saved other last digits.
-constexpr double saved_tolerance = 1e-9;
 /// Each change that a warning can name takes a search of its own.
 constexpr std::size_t most_named_changes = 16;
 
@@ -40,7 +36,7 @@ std::vector<Area> calculated_departures(const Contents& contents) {
   for (std::int32_t sheet = 0; sheet < contents.catalog.sheet_count(); ++sheet) {
     grid.for_each_in_changed_columns(sheet, [&](Cell cell, Value value) {
       const Value saved = grid.loaded_value(cell);
-      if (!differ(saved, value, saved_tolerance, contents.dialect)) return;
+      if (is_as_saved(contents, saved, value)) return;
       // That a formula was saved with no value says nothing against what reads it.
       const Run* run = saved.tag == Tag::blank ? contents.formulas.find(cell) : nullptr;
       if (run == nullptr || run->part == Part::spilled) extend_runs(areas, cell);
@@ -50,8 +46,7 @@ std::vector<Area> calculated_departures(const Contents& contents) {
 }
 
 /// The edits come first.
-std::vector<Departure> find_departures(const Contents& contents,
-                                       std::span<const OutdatedPivot> pivots) {
+std::vector<Departure> find_departures(const Contents& contents, const OutdatedPivots& pivots) {
   std::vector<Departure> found;
   const auto add = [&](std::span<const Area> areas, const char* before, const char* after) {
     for (const Area& area : areas) {
@@ -71,7 +66,7 @@ std::vector<Departure> find_departures(const Contents& contents,
   if (std::vector<Area> users = users_of_edited_names(contents); !users.empty()) {
     found.insert(found.begin(), {std::move(users), "it depends on the edit of a name"});
   }
-  for (const auto& [pivot, cause] : pivots)
+  for (const auto& [pivot, cause] : pivots.found())
     add({&pivot->area, 1}, "it depends on the pivot table in ", ", which is out of date");
   add(calculated_departures(contents), "it depends on ", ", which does not have its saved value");
   return found;
@@ -99,10 +94,9 @@ void add_room_to_spill(const Contents& contents, const Area& area, std::vector<A
 class Judge {
  public:
   /// The volatile groups from `first_unsure` on are taken to read every cell that has changed.
-  Judge(Contents& contents, const Engine& engine, const SavedValues::Graph& graph,
-        std::size_t first_unsure, Report& report)
-      : contents_(contents), graph_(graph), report_(report) {
-    const auto pivots = outdated_pivots(engine, contents, graph.groups);
+  Judge(const Contents& contents, const SavedValues::Graph& graph, std::size_t first_unsure,
+        const OutdatedPivots& pivots)
+      : contents_(contents) {
     for (Departure& departure : find_departures(contents, pivots)) {
       std::vector<Area>& areas = departure.areas;
       add_volatile(std::span(graph.groups).subspan(first_unsure), areas);
@@ -137,9 +131,10 @@ class Judge {
     }
   }
 
-  void spread(const Recalculation& recalculation) {
-    Dependents dependents(contents_, std::span(graph_.groups).first(graph_.calculated),
-                          recalculation);
+  std::span<const Warning> warnings() const { return warnings_; }
+
+  /// The cells that were judged to be unknown, and those that read them.
+  std::vector<Area> spread(Dependents& dependents) const {
     std::vector<Area> unknown = unknown_;
     std::vector<Area> sources = unknown_;
     for (const Area& area : unknown_) add_room_to_spill(contents_, area, sources);
@@ -151,14 +146,7 @@ class Judge {
       for (const Area& area : readers) add_room_to_spill(contents_, area, sources);
       has_new_room = sources.size() > searched;
     }
-    for (const Area& area : unknown) {
-      for_each_cell(area, [&](Cell cell) {
-        if (contents_.grid.value(cell).tag == Tag::error) return;
-        contents_.grid.set(cell, Value::of_error(Error::na));
-      });
-      report_.unknown_cells += cell_count(area);
-    }
-    contents_.unknown = std::move(unknown);
+    return unknown;
   }
 
  private:
@@ -185,19 +173,34 @@ class Judge {
       reason.append(", and ").append(cause);
       unknown_.insert(unknown_.end(), areas.begin(), areas.end());
     }
-    report_.warnings.push_back(
+    warnings_.push_back(
         warning_for(contents_, areas.front(), std::move(reason),
                     cause.empty() ? Warning::Result::saved_value : Warning::Result::error));
   }
 
-  Contents& contents_;
-  const SavedValues::Graph& graph_;
-  Report& report_;
+  const Contents& contents_;
   std::vector<Cause> causes_;
+  std::vector<Warning> warnings_;
   std::vector<Area> unknown_;
 };
 
+void make_unknown(Contents& contents, std::vector<Area> areas, Report& report) {
+  for (const Area& area : areas) {
+    for_each_cell(area, [&](Cell cell) {
+      if (contents.grid.value(cell).tag == Tag::error) return;
+      contents.grid.set(cell, Value::of_error(Error::na));
+    });
+    report.unknown_cells += cell_count(area);
+  }
+  contents.unknown = std::move(areas);
+}
+
 }  // namespace
+
+bool is_as_saved(const Contents& contents, Value saved, Value value) {
+  constexpr double tolerance = 1e-9;
+  return !differ(saved, value, tolerance, contents.dialect);
+}
 
 void SavedValues::restore(Contents& contents) const {
   std::vector<Area>& changed = contents.changes.areas;
@@ -213,32 +216,36 @@ void SavedValues::restore(Contents& contents) const {
   contents.unknown.clear();
 }
 
-void SavedValues::judge(Contents& contents, const Engine& engine, const Layout& layout,
-                        std::span<const Warning> tables, const Recalculation& recalculation,
-                        Report& report) {
+void SavedValues::note_kept_cycles(std::span<const Cycle> cycles) {
   cycles_.clear();
-  for (const Cycle& cycle : report.cycles) {
+  for (const Cycle& cycle : cycles) {
     if (!cycle.iterated) cycles_.insert(cycles_.end(), cycle.areas.begin(), cycle.areas.end());
   }
-  report.warnings.insert(report.warnings.end(), layout.faulty.begin(), layout.faulty.end());
-  if (layout.warnings.empty() && tables.empty() && cycles_.empty()) return;
-  if (!graph_) {
-    std::vector<Group> groups = all_groups(engine, layout);
-    const std::size_t calculated = groups.size();
-    for (const Warning& warning : layout.warnings)
-      add_stand_ins(contents, engine, warning.area, groups);
-    Dependencies dependencies(groups);
-    graph_ = {std::move(groups), calculated, std::move(dependencies)};
-  }
+}
 
-  // In the cases of a table, INDIRECT and OFFSET may find other cells than they do now.
-  Judge judge(contents, engine, *graph_, tables.empty() ? graph_->calculated : 0, report);
-  for (const Warning& warning : layout.warnings) judge.judge(warning);
-  for (const Warning& warning : tables) judge.judge(warning);
-  for (const Cycle& cycle : report.cycles) {
-    if (!cycle.iterated) judge.judge(cycle);
+void SavedValues::judge(Contents& contents, const Engine& engine, const Layout& layout,
+                        std::span<const Warning> tables, Dependents& dependents,
+                        OutdatedPivots& pivots, Report& report) {
+  if (!graph_) {
+    std::vector<Group> groups = with_stand_ins(contents, engine, layout);
+    Dependencies dependencies(groups);
+    graph_ = {std::move(groups), std::move(dependencies)};
   }
-  judge.spread(recalculation);
+  // In the cases of a table, INDIRECT and OFFSET may find other cells than they do now.
+  const std::size_t first_unsure = tables.empty() ? layout.groups.size() + layout.tables.size() : 0;
+  while (true) {
+    Judge judge(contents, *graph_, first_unsure, pivots);
+    for (const Warning& warning : layout.warnings) judge.judge(warning);
+    for (const Warning& warning : tables) judge.judge(warning);
+    for (const Cycle& cycle : report.cycles) {
+      if (!cycle.iterated) judge.judge(cycle);
+    }
+    std::vector<Area> unknown = judge.spread(dependents);
+    // An unknown cell in the source of a pivot table puts in doubt what reads that table.
+    if (pivots.add_over(unknown)) continue;
+    report.warnings.insert(report.warnings.end(), judge.warnings().begin(), judge.warnings().end());
+    return make_unknown(contents, std::move(unknown), report);
+  }
 }
 
 }  // namespace filldown::workbook

@@ -10,27 +10,33 @@
 #include <span>
 #include <vector>
 
-#include "filldown/dependencies.hpp"
+#include "workbook/dependents.hpp"
 #include "workbook/layout.hpp"
+#include "workbook/pivot_tables.hpp"
 
 namespace filldown::workbook {
+
+/// Whether a result is the saved one, but for last digits that another program may have chosen.
+bool is_as_saved(const Contents& contents, Value saved, Value value);
 
 class SavedValues {
  public:
   /// Before a recalculation: gives unknown cells their saved values again. They and the cycles are
   /// then out of date, and so are judged anew.
   void restore(Contents& contents) const;
-  /// After it: makes cells unknown, and adds the warnings of the layout to the report, with those
-  /// of the data tables that could not be calculated.
+  /// After it.
+  void note_kept_cycles(std::span<const Cycle> cycles);
+  /// And then: makes cells unknown, and adds the warnings of the layout to the report, with those
+  /// of the data tables that could not be calculated. `dependents` are the layout's.
   void judge(Contents& contents, const Engine& engine, const Layout& layout,
-             std::span<const Warning> tables, const Recalculation& recalculation, Report& report);
+             std::span<const Warning> tables, Dependents& dependents, OutdatedPivots& pivots,
+             Report& report);
   bool has_kept_cycles() const { return !cycles_.empty(); }
   void forget_layout() { graph_.reset(); }
 
   struct Graph {
-    /// All the groups of the layout, and then the stand-ins for the formulas that it warns of.
+    /// With the stand-ins.
     std::vector<Group> groups;
-    std::size_t calculated;
     Dependencies dependencies;
   };
 

@@ -75,4 +75,13 @@ void add_stand_ins(const Contents& contents, const Engine& engine, const Area& a
   }
 }
 
+std::vector<Group> with_stand_ins(const Contents& contents, const Engine& engine,
+                                  const Layout& layout) {
+  std::vector<Group> groups = all_groups(engine, layout);
+  for (const Warning& warning : layout.warnings) {
+    add_stand_ins(contents, engine, warning.area, groups);
+  }
+  return groups;
+}
+
 }  // namespace filldown::workbook

@@ -3,8 +3,7 @@
 
 #include <vector>
 
-#include "filldown/engine.hpp"
-#include "workbook/contents.hpp"
+#include "workbook/layout.hpp"
 
 namespace filldown::workbook {
 
@@ -12,5 +11,9 @@ namespace filldown::workbook {
 /// same cells, and are never calculated. One that is volatile may read any cell.
 void add_stand_ins(const Contents& contents, const Engine& engine, const Area& area,
                    std::vector<Group>& groups);
+
+/// `all_groups`, and then those for each of the layout's warnings.
+std::vector<Group> with_stand_ins(const Contents& contents, const Engine& engine,
+                                  const Layout& layout);
 
 }  // namespace filldown::workbook

@@ -8,7 +8,6 @@
 #include <string>
 #include <utility>
 
-#include "workbook/dependents.hpp"
 #include "workbook/precision.hpp"
 #include "workbook/sandbox.hpp"
 
@@ -43,7 +42,9 @@ class TableCases {
     }
     start.allowance = {start.allowance.cells / count, start.allowance.depth - 1};
     if (start.allowance.cells < least_cells_of_case) return too_much_work();
-    if (auto problem = prepare(pass.engine, start)) return problem;
+    std::vector<Cell> inputs;
+    for (const DataTable::Input& input : table_.inputs) inputs.push_back(input.cell);
+    if (auto problem = start.open_inputs(pass.engine, std::move(inputs))) return problem;
 
     Sandbox sandbox(pass.engine, start, {cells_named(table_.formula, table_.area)});
     for (std::int64_t index = 0; index < count; ++index) {
@@ -71,12 +72,6 @@ class TableCases {
   bool is_settled() const { return is_settled_; }
 
  private:
-  std::optional<Diagnostic> prepare(const Engine& engine, Snapshot& start) const {
-    std::vector<Cell> inputs;
-    for (const DataTable::Input& input : table_.inputs) inputs.push_back(input.cell);
-    return start.open_inputs(engine, std::move(inputs));
-  }
-
   Area cells_of_case(std::int64_t index) const {
     const std::int32_t across = table_.area.columns / first_.columns;
     Area cells = first_;
@@ -118,14 +113,11 @@ class TableCases {
 
 }  // namespace
 
-std::vector<std::vector<DataTable>> in_waves(std::vector<DataTable> tables, const Engine& engine,
-                                             const Contents& contents, const Layout& layout,
-                                             const Recalculation& recalculation) {
+std::vector<std::vector<DataTable>> in_waves(std::vector<DataTable> tables,
+                                             Dependents& dependents) {
   // A table is reached by more tables than is any that it reads, counting each as reaching itself.
   std::vector<std::size_t> sources(tables.size());
   if (tables.size() > 1) {
-    const std::vector<Group> groups = all_groups(engine, layout);
-    Dependents dependents(contents, groups, recalculation);
     for (const DataTable& source : tables) {
       const CellRanges reach(dependents.of({&source.area, 1}));
       for (std::size_t i = 0; i < tables.size(); ++i) {

@@ -5,16 +5,14 @@
 #include <span>
 #include <vector>
 
+#include "workbook/dependents.hpp"
 #include "workbook/pass.hpp"
 #include "workbook/snapshot.hpp"
 
 namespace filldown::workbook {
 
 /// Puts tables in waves, so that each comes after those that it reads, unless they read it too.
-/// `layout` is that of `contents`.
-std::vector<std::vector<DataTable>> in_waves(std::vector<DataTable> tables, const Engine& engine,
-                                             const Contents& contents, const Layout& layout,
-                                             const Recalculation& recalculation);
+std::vector<std::vector<DataTable>> in_waves(std::vector<DataTable> tables, Dependents& dependents);
 
 /// Stores the table's results in the pass's contents, of which `start` is a snapshot, and adds them
 /// to the report. If it cannot be calculated, its cells get their saved values, and this says why.

@@ -35,6 +35,8 @@ TEST_F(Simulating, EachShortFormHasItsMeanAndVariance) {
       {"pert(0, 1, 8)", 2, 12.0 / 7},
       {"discrete({1,9,2,4}, {20%,0,50%,30%})", 2.4, 1.24},
       {"discrete(A2:A3)", 4, 1},
+      {"uniform(2024-01-01, 2024-01-13)", 45298, 12},
+      {"discrete({2024-01-01, 2024-01-03})", 45293, 1},
       {"=RAND()+RAND()+RAND()", 1.5, 0.25}};
   for (const auto& [form, mean, variance] : forms) {
     SCOPED_TRACE(form);
@@ -48,10 +50,22 @@ TEST_F(Simulating, EachShortFormHasItsMeanAndVariance) {
   }
 }
 
+TEST_F(Simulating, ARangeOfDiscreteValuesIsOnTheSheetOfTheCellThatVaries) {
+  book = column_book({"1", "3"});
+  ASSERT_TRUE(book.add_sheet("Jan 24"));
+  ASSERT_FALSE(book.set_value({1, 1, 0}, 7.0));
+  for (const auto& [form, value] : {std::pair("discrete(A2)", 7.0), {"discrete(Data!A2)", 3.0}}) {
+    ASSERT_FALSE(vary(book, {{1, 0, 0, 1, 1}}, form));
+    book.recalculate(engine);
+    EXPECT_EQ(book.value({1, 0, 0}), CellValue(value)) << form;
+  }
+}
+
 TEST_F(Simulating, RefusesWhatCannotBeMeant) {
   const std::pair<std::string, std::string> cases[] = {{"normal(1)", "normal(mean, deviation)"},
                                                        {"normal(1,2)*normal(1,2)", "by itself"},
                                                        {"normal(1,0)", "above 0"},
+                                                       {"lognormal(2500,500)", "logarithm"},
                                                        {"pert(1,3,2)", "must rise"},
                                                        {"uniform(1,1)", "must rise"},
                                                        {"discrete(1,2)", "write discrete("},

@@ -302,6 +302,11 @@ class Meaning(DocumentTest):
         self.input.write_text(document(row(number(1), reader), after=pivot))
         self.assertRegex(self.recalc("--set=A1=5").stderr, "B1 is an error.*pivot table in Data!E1")
 
+        macro = formula("MYMACRO([.C1])", ' o:value-type="float" o:value="1"')
+        self.input.write_text(document(row(macro, reader, number(1), number(1)), after=pivot))
+        self.assertRegex(self.recalc("--set=C1=5").stderr, "B1 is an error.*pivot table in Data!E1")
+        self.assertNotRegex(self.recalc("--set=D1=5").stderr, "is an error|pivot table")
+
     def test_an_unknown_value_stays_unknown_in_a_later_run(self):
         macro = formula("MYMACRO([.A1])", ' o:value-type="float" o:value="7"')
         self.input.write_text(document(row(number(1), macro, formula("IFERROR([.B1];0)"))))

@@ -1,11 +1,12 @@
-if(NOT TARGET filldown_workbook)
+if(NOT TARGET filldown_tables)
   return()
 endif()
 
 add_library(filldown_fuzz_targets STATIC
-  cache.cpp files.cpp formulas.cpp host.cpp number_format.cpp tokens.cpp)
+  cache.cpp edits.cpp files.cpp formulas.cpp host.cpp number_format.cpp patterns.cpp tallies.cpp
+  tokens.cpp)
 target_link_libraries(filldown_fuzz_targets
-  PUBLIC filldown_test_support filldown::workbook PRIVATE PkgConfig::file_packages)
+  PUBLIC filldown_test_support filldown::workbook PRIVATE filldown_tables PkgConfig::file_packages)
 target_compile_definitions(filldown_fuzz_targets
   INTERFACE FILLDOWN_FUZZ_INPUTS="${CMAKE_CURRENT_SOURCE_DIR}/inputs")
 
@@ -17,7 +18,8 @@ foreach(name IN ITEMS replay out_of_memory)
 endforeach()
 
 if(FILLDOWN_FUZZ)
-  foreach(target IN ITEMS cache criteria formula number_format ods tokens xlsx)
+  foreach(target IN ITEMS cache criteria distribution edit formula icu_pattern number_format ods
+                          scenarios tally tokens xlsx)
     add_executable(fuzz_${target} entry.cpp)
     target_compile_definitions(fuzz_${target} PRIVATE FILLDOWN_FUZZ_TARGET=${target})
     target_link_libraries(fuzz_${target} PRIVATE filldown_fuzz_targets)

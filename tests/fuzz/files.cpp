@@ -12,8 +12,9 @@ void file(std::string_view input) {
   if (!book) return require(!book.diagnostic().message.empty(), "a refusal has a message");
   static_cast<void>(book->set_value({.row = 1, .column = 1}, "<new> & text"));
   static_cast<void>(book->set_formula({.row = 4, .column = 3}, "=B2&A1"));
-  book->recalculate(engine(), {.backend = Backend::cpu}, {}, 1);
-  static_cast<void>(book->differences());
+  const Recalculation on_cpu = {.backend = Backend::cpu, .threads = 1};
+  book->check(engine(), book->recalculate(engine(), on_cpu), on_cpu);
+  book->outline(engine());
   if (book->save(path)) return;
 
   const Expected<Workbook> saved = Workbook::open(path);

@@ -28,6 +28,11 @@ TEST(Replay, Criteria) { replay("criteria", criteria); }
 TEST(Replay, XlsxFiles) { replay("xlsx", xlsx); }
 TEST(Replay, OdsFiles) { replay("ods", ods); }
 TEST(Replay, CacheEntries) { replay("cache", cache); }
+TEST(Replay, IcuPatterns) { replay("icu_pattern", icu_pattern); }
+TEST(Replay, TablesOfScenarios) { replay("scenarios", scenarios); }
+TEST(Replay, Edits) { replay("edit", edit); }
+TEST(Replay, Distributions) { replay("distribution", distribution); }
+TEST(Replay, PlansAndTallies) { replay("tally", tally); }
 
 }  // namespace
 }  // namespace filldown::fuzz

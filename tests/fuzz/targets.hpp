@@ -24,6 +24,17 @@ inline constexpr auto xlsx = file;
 inline constexpr auto ods = file;
 // Taken in turn for a cache file, a ledger and the record of a device.
 void cache(std::string_view input);
+// One of LibreOffice's regular expressions, and on further lines a text to search.
+void icu_pattern(std::string_view input);
+// The table of `filldown run`. If it ends in a space, it is also read in two parts.
+void scenarios(std::string_view input);
+// What `--set` takes: an address or a name, and on further lines what is typed there.
+void edit(std::string_view input);
+// What `--vary` takes after its cell.
+void distribution(std::string_view input);
+// A line `plan` or `tally`, and then changes to a sound one: each an offset in two bytes, and a new
+// byte. Two bytes that are left over give its length.
+void tally(std::string_view input);
 
 inline void require(bool holds, const char* promise) {
   if (!holds) throw std::logic_error(promise);

@@ -213,6 +213,15 @@ def test_a_slip_in_a_formula_is_refused(formula, message, position):
     assert caught.value.position == position
 
 
-def test_columns_of_unequal_lengths_are_refused():
-    with pytest.raises(filldown.Error, match="1 rows"):
-        evaluate("=[@a]+[@b]", {"a": np.ones(9), "b": np.ones(1)})
+@pytest.mark.parametrize("formula", ["=[@a]+[@b]", "=[@a]+0"])
+def test_columns_of_unequal_lengths_are_refused(formula):
+    with pytest.raises(filldown.Error, match="'b' has 1 rows, and 'a' has 9"):
+        evaluate(formula, {"one": 1, "a": np.ones(9), "b": [1]})
+
+
+def test_series_in_a_dict_must_share_their_index_and_it_is_kept():
+    a, b = pd.Series([1, 2], index=["x", "y"]), pd.Series([10, 20], index=["y", "x"])
+    with pytest.raises(filldown.Error, match="'a' and 'b' have different indexes"):
+        evaluate("=[@a]+[@b]", {"a": a, "b": b})
+    result = evaluate("=[@a]+[@b]+[@c]", {"c": [100, 200], "a": a, "b": b.sort_index()})
+    assert result.to_dict() == {"x": 121, "y": 212}

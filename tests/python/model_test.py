@@ -89,6 +89,12 @@ def test_a_pickle_of_another_release_is_refused(model, monkeypatch):
         pickle.loads(pickled)
 
 
+@pytest.mark.filterwarnings("error")
+def test_goal_seek_does_not_warn_of_values_that_it_tried_in_vain(book_of):
+    book = book_of({"share": 0.5, "pool": "=pool*share+1"}, iterate=True)
+    assert book.solve("pool", 3, change="share") == pytest.approx(2 / 3, abs=1e-3)
+
+
 def test_a_simulation_agrees_with_its_samples_and_can_be_replayed(book):
     vary = {"growth": "uniform(0,10)"}
     model = book.compile(["growth"], ["noisy"])
@@ -110,6 +116,12 @@ def test_a_simulation_shows_itself_with_names_as_text(book):
     page = result._repr_html_()
     assert page.count("<rect") == len(result["<b>&"].histogram.counts) > 0
     assert "<th>&lt;b&gt;&amp;</th>" in page and "<b>" not in page
+
+
+def test_a_simulations_shares_leave_out_its_errors(book_of):
+    model = book_of({"half": "=IF(RAND()<0.5,NA(),1)"}).compile(outputs="half")
+    shown = repr(model.simulate(100, seed=1, thresholds={"half": 0}))
+    assert shown.split()[-4:] == ["share", "above", "0", "1"]
 
 
 def test_a_simulation_with_nothing_random_is_refused(model):

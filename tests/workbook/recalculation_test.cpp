@@ -418,6 +418,13 @@ TEST_F(Loaded, IteratesCyclesWhenAsked) {
   EXPECT_TRUE(report.cycles[0].iterated);
 }
 
+TEST_F(Loaded, ALimitOfIterationThatTheHostLeavesAloneIsTheFiles) {
+  model.set_iteration({.enabled = true, .max_steps = 5, .max_change = 1e-9});
+  load("A1", "=A1/2+1");
+  Calculator(model.contents()).recalculate(engine, {.backend = Backend::cpu, .max_steps = 60}, {});
+  EXPECT_NEAR(get("A1").number, 2, 1e-8);
+}
+
 TEST_F(Loaded, OneTextOnTwoSheetsUsesTheNamesOfEach) {
   model.add_sheet("Other");
   for (const std::int32_t sheet : {0, 1}) {

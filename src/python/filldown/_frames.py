@@ -139,6 +139,38 @@ def to_numpy(column: Column) -> Any:
     return numpy.array(column.to_list(), dtype=object)
 
 
+def _to_series(name: str, column: Column, index: Any) -> Any:
+    import pandas
+
+    if column.type is Type.text and _has_pyarrow():
+        import pyarrow
+
+        values = pyarrow.table(_table({name: column})).column(0).to_pandas().array
+    elif column.type is Type.date:
+        values = column.moments().view("M8[us]").astype("M8[D]").astype("M8[us]")
+    else:
+        values = to_numpy(column)
+    if column.type is Type.boolean and values.dtype == object:
+        values = pandas.array(values, dtype="boolean")
+    return pandas.Series(values, index=index, name=name, copy=False)
+
+
+def _shared_index(data: Mapping[Any, Any]) -> Any:
+    """That of the pandas Series in a dict, if it has any. Rows are paired by position."""
+    first_name = index = None
+    for name, values in data.items():
+        if _family(type(values)) != "pandas.Series":
+            continue
+        if index is None:
+            first_name, index = name, values.index
+        elif not index.equals(values.index):
+            raise Error(
+                f"columns {first_name!r} and {name!r} have different indexes; pandas.DataFrame "
+                "aligns them, and to_numpy() pairs them by position"
+            )
+    return index
+
+
 class Frame:
     """A frame of some library."""
 
@@ -177,13 +209,16 @@ class Frame:
 class _Dict(Frame):
     def __init__(self, data: Mapping[Any, Any]) -> None:
         self.lent = []
-        first_rows = None
-        for values in data.values():
+        first_name = first_rows = None
+        for name, values in data.items():
             rows, column = _lend(values)
             self.lent.append(column)
             if first_rows is None:
-                first_rows = rows
+                first_name, first_rows = name, rows
+            elif rows not in (None, first_rows):
+                raise Error(f"column {name!r} has {rows} rows, and {first_name!r} has {first_rows}")
         self.has_columns = first_rows is not None
+        self.index = _shared_index(data)
         super().__init__(data, data, 1 if first_rows is None else first_rows)
 
     def column(self, index: int) -> object:
@@ -192,6 +227,8 @@ class _Dict(Frame):
     def build(self, columns: Columns, keep: bool) -> Any:
         if not self.has_columns:
             built = {name: column.to_list()[0] for name, column in columns.items()}
+        elif self.index is not None:
+            built = {name: _to_series(name, column, self.index) for name, column in columns.items()}
         elif any(getattr(values, "ndim", 0) for values in self.data.values()):
             built = {name: to_numpy(column) for name, column in columns.items()}
         else:
@@ -207,19 +244,7 @@ class _Pandas(Frame):
         return _lend_series(self.data[self.data.columns[index]])
 
     def build_one(self, name: str, column: Column) -> Any:
-        import pandas
-
-        if column.type is Type.text and _has_pyarrow():
-            import pyarrow
-
-            values = pyarrow.table(_table({name: column})).column(0).to_pandas().array
-        elif column.type is Type.date:
-            values = column.moments().view("M8[us]").astype("M8[D]").astype("M8[us]")
-        else:
-            values = to_numpy(column)
-        if column.type is Type.boolean and values.dtype == object:
-            values = pandas.array(values, dtype="boolean")
-        return pandas.Series(values, index=self.data.index, name=name, copy=False)
+        return _to_series(name, column, self.data.index)
 
     def build(self, columns: Columns, keep: bool) -> Any:
         import pandas

@@ -53,13 +53,9 @@ class Summary:
 
 
 def _shown(figure: float | None) -> str:
-    return (
-        ""
-        if figure is None
-        else f"{figure:,.0f}"
-        if 1e6 <= abs(figure) < 1e15
-        else f"{figure:,.6g}"
-    )
+    if figure is None:
+        return ""
+    return f"{figure:,.0f}" if 1e6 <= abs(figure) < 1e15 else f"{figure:,.6g}"
 
 
 def _drawing(name: str, histogram: Histogram) -> str:
@@ -105,7 +101,10 @@ class Simulation(Mapping[str, Summary]):
             | {f"p{rank:g}": value for rank, value in each.percentiles.items()}
             | {"max": each.max, "errors": each.errors}
             | ({"not numbers": each.others} if each.others else {})
-            | {f"share above {x:g}": n / self.trials for x, (_, n) in each.thresholds.items()}
+            | {
+                f"share above {x:g}": above / each.numbers if each.numbers else None
+                for x, (_, above) in each.thresholds.items()
+            }
             for each in self.values()
         ]
         labels = dict.fromkeys(label for each in figures for label in each)
