@@ -13,8 +13,8 @@ add_executable(filldown-bench
   model_speed.cpp qualify.cpp report.cpp save.cpp)
 target_link_libraries(filldown-bench PRIVATE
   filldown_workloads CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
-# Its libraries take long to optimise, and it does no timed work.
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# As for the command line's arguments.cpp.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(bandwidth.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 install(TARGETS filldown-bench)

@@ -2,7 +2,7 @@
 # those, and `filldown::filldown` is the one that BUILD_SHARED_LIBS chooses.
 
 set(core_modules libxxhash libutf8proc libpcre2-8)
-set(file_modules libzip expat libdeflate)
+set(file_modules libzip expat libisal)
 pkg_check_modules(core_packages REQUIRED IMPORTED_TARGET GLOBAL ${core_modules})
 find_path(FILLDOWN_BOOST_INCLUDE_DIR boost/container/small_vector.hpp REQUIRED)
 

@@ -15,17 +15,23 @@ from .engines import libreoffice, recalc_report
 from .setting import REFERENCE, require_setting
 
 
+def corpus_models(part: str) -> list[str]:
+    """The paths within the corpus that contain `part`. Exits if there are none."""
+    with (REFERENCE / "corpus" / "index.tsv").open() as index:
+        entries = csv.DictReader(index, delimiter="\t")
+        names = [e["file"] for e in entries if e["kind"] == "model" and part in e["file"]]
+    if not names:
+        sys.exit("no model has such a path")
+    return names
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python3 -m bench.compare.models", description=__doc__)
     parser.add_argument("name", nargs="?", default="", help="only models whose path contains this")
     args = parser.parse_args()
     require_setting()
     corpus = REFERENCE / "corpus"
-    with (corpus / "index.tsv").open() as index:
-        entries = csv.DictReader(index, delimiter="\t")
-        names = [e["file"] for e in entries if e["kind"] == "model" and args.name in e["file"]]
-    if not names:
-        parser.error("no model has such a path")
+    names = corpus_models(args.name)
 
     print(f"{'cells':>8}{'groups':>8}{'ms':>9}{'LibreOffice':>13}{'faster by':>11}  model")
     slower = 0

@@ -18,8 +18,9 @@ add_executable(filldown_cli ${sources})
 set_target_properties(filldown_cli PROPERTIES OUTPUT_NAME filldown)
 target_link_libraries(filldown_cli PRIVATE filldown_tables CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-# CLI11 is slow to optimise, and runs once.
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0
+# It is slow to compile, but must not be left unoptimised: the linker would take its copies of
+# `std::string`'s members for the whole program.
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O1
   COMPILE_DEFINITIONS FILLDOWN_VERSION="${PROJECT_VERSION}")
 
 install(TARGETS filldown_cli)

@@ -55,6 +55,7 @@ std::optional<Area> run(const Program& program, const plan::StageArguments& argu
     shares = per_row * (rows - trial) / worth_sharing;
   }
 
+  const bool are_rows_alike = !program.has_slow_rows && !is_long;
   std::atomic<std::int64_t> next = trial;
   std::atomic<bool> own_is_free = true;
   std::mutex mutex;
@@ -68,7 +69,7 @@ std::optional<Area> run(const Program& program, const plan::StageArguments& argu
                   static_cast<int>(std::min<std::int64_t>(size, rows - first)));
       // The first rows ran cold, and so make morsels too small.
       const Clock::duration taken = Clock::now() - start;
-      if (taken < morsel_time / 2) size = std::min(2 * size, largest_morsel);
+      if (taken < morsel_time / 2 && are_rows_alike) size = std::min(2 * size, largest_morsel);
       if (taken > morsel_time * 4) size = morsel;
       if (!machine.needed()) continue;
       const std::lock_guard lock(mutex);

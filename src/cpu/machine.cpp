@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "cpu/prefetch.hpp"
 #include "eval/evaluator.hpp"
 #include "functions/calling.hpp"
 #include "plan/ir/shape.hpp"
@@ -73,13 +74,9 @@ void Machine::prefetch_share() {
   const int share = (block_rows / line + program_.call_count - 1) / program_.call_count * line;
   const int end = std::min({prefetched_ + share, first_ + 2 * block_rows, arguments_.rows});
   const int first = std::exchange(prefetched_, std::max(prefetched_, end));
-  for (const auto& column : arguments_.columns) {
-    for (int row = first; row < end; row += line) __builtin_prefetch(column.numbers + row);
-  }
+  for (const auto& column : arguments_.columns) prefetch_rows(column.numbers, first, end);
   if (streams_) return;
-  for (const auto& output : arguments_.outputs) {
-    for (int row = first; row < end; row += line) __builtin_prefetch(output.numbers + row, 1);
-  }
+  for (const auto& output : arguments_.outputs) prefetch_rows(output.numbers, first, end);
 }
 
 [[gnu::always_inline]] inline bool Machine::call_simply(int step,
@@ -108,11 +105,8 @@ void Machine::run_block() {
   const int prefetch_end = std::min(first_ + 2 * block_rows, arguments_.rows);
   const bool recalls = !recalls_.empty();
   const int count = static_cast<int>(steps_.size());
-  for (const auto& column : arguments_.columns) {
-    if (column.tags == nullptr) continue;
-    for (int row = prefetched_; row < prefetch_end; row += 64)
-      __builtin_prefetch(column.tags + row);
-  }
+  for (const auto& column : arguments_.columns)
+    prefetch_rows(column.tags, prefetched_, prefetch_end);
   for (int i = 0; i < count; ++i) {
     const Program::Placement& placement = program_.placements[i];
     if (placement.loop != nullptr) {

@@ -10,6 +10,7 @@
 namespace filldown::kernel {
 #include "core/operators.cl"
 }
+#include "cpu/prefetch.hpp"
 
 namespace filldown::cpu {
 namespace {
@@ -33,13 +34,9 @@ bool keeps_numbers(const functions::Function& function) {
 // Of the block from `first` on. The loop would otherwise wait for memory as well as for itself.
 void prefetch(const plan::StageArguments& arguments, int first) {
   const int end = std::min(first + block_rows, arguments.rows);
-  const auto ask_for = [&]<class T>(const T* column) {
-    constexpr int line = 64 / sizeof(T);
-    for (int row = first; column != nullptr && row < end; row += line) __builtin_prefetch(column + row);
-  };
   const auto ask_for_both = [&](const auto& column) {
-    ask_for(column.numbers);
-    ask_for(column.tags);
+    prefetch_rows(column.numbers, first, end);
+    prefetch_rows(column.tags, first, end);
   };
   std::ranges::for_each(arguments.columns, ask_for_both);
   std::ranges::for_each(arguments.outputs, ask_for_both);

@@ -67,6 +67,11 @@ Failure Budget::add_cells(const Area& area) {
   return add_bytes(stored * cell_bytes);
 }
 
+Failure Budget::add_linked_cells(Area area) {
+  area.sheet += max_sheets;
+  return add_cells(area);
+}
+
 Failure Budget::add_array(const Area& area) {
   reach(area);
   // One that is past the limit on arrays is never calculated.

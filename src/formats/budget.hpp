@@ -22,6 +22,8 @@ class Budget {
   [[nodiscard]] Failure add_sheet();
   /// Cells that hold a value or a formula. Sheets come one after another.
   [[nodiscard]] Failure add_cells(const Area& area);
+  /// The same for the cache of a link, whose sheets have numbers of their own.
+  [[nodiscard]] Failure add_linked_cells(Area area);
   /// The area that an array formula will fill.
   [[nodiscard]] Failure add_array(const Area& area);
   /// Anything else that takes more memory than the file spent on it.

@@ -11,7 +11,8 @@
 namespace filldown::formats {
 namespace {
 
-/// The functions that came after Excel 2007: [MS-XLSX] 2.2.2, "future-function-list".
+/// The functions that came after Excel 2007: [MS-XLSX] 2.2.2, "future-function-list". The
+/// list belongs to the file format and not to the registry, which lacks some of them.
 constexpr std::string_view newer_functions =
     " ACOT ACOTH AGGREGATE ANCHORARRAY ARABIC ARRAYTOTEXT BASE BETA.DIST BETA.INV BINOM.DIST"
     " BINOM.DIST.RANGE BINOM.INV BITAND BITLSHIFT BITOR BITRSHIFT BITXOR BYCOL BYROW CEILING.MATH"
@@ -140,9 +141,7 @@ class Respeller {
 
   /// Those given by their bare names, as SUM is in `BYROW(A1:B9,SUM)`. `bounds` is as above.
   void find_functions(std::size_t call, std::span<const std::size_t> bounds) {
-    constexpr std::string_view take_lambdas =
-        " BYCOL BYROW GROUPBY HSTACK LET MAKEARRAY MAP PIVOTBY REDUCE SCAN VSTACK ";
-    if (take_lambdas.find(' ' + variable_in(tokens_[call]) + ' ') == std::string_view::npos) return;
+    if (!std::holds_alternative<Call>(tokens_[call].item)) return;
     for (const std::size_t end : bounds.subspan(1)) {
       const auto* name = std::get_if<Name>(&tokens_[end - 1].item);
       if (name && !is_defined(name->name))

@@ -165,7 +165,7 @@ struct LoopOf {
   [[gnu::always_inline]] static bool over_rows(const Block& block, Reader<In>&&... in) {
     constexpr int flag_bits = 8 * sizeof(Flags);
     // Flags that are always clear would vanish.
-    using Own = std::conditional_t < flag_bits<64, kernel::Result, Out>;
+    using Own = std::conditional_t<(flag_bits < 64), kernel::Result, Out>;
     [[maybe_unused]] const kernel::Env env = block.env;
     double* __restrict numbers = block.numbers;
     Tag* __restrict tags = block.tags;

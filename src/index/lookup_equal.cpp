@@ -91,7 +91,9 @@ Index build_hash(const Request& request) {
   const bool ends_blank = line.used < line.length;
   const DenseKeys dense = find_dense_keys(request, line, settings.with_texts);
   constexpr int most_cached_keys = 1 << 16;
-  const bool numbers_first = dense.cells == 0 && line.used > most_cached_keys;
+  const bool numbers_first =
+      dense.cells == 0 && line.used > most_cached_keys &&
+      kernel::criterion_type(env, kernel::key_at(line, line.used / 2)) == kernel::NUMBER;
   KeyTable table = numbers_first ? KeyTable::of_numbers(request, line, settings.backward)
                                  : KeyTable(line.used - dense.cells + 1, request.buffers, dense);
 

@@ -108,7 +108,7 @@ void TextScope::keep(double* numbers, const Tag* tags, int count) {
   if (texts_.empty() || tags == nullptr) return;
   if (is_run_of_texts(numbers, tags, count) && is_scratch(numbers[0], Tag::text)) {
     const std::uint64_t first = id_in(numbers[0]) - TextSpace::first_scratch;
-    if (first < texts_.size() && first + count <= texts_.size()) {
+    if (first + count <= texts_.size()) {
       const auto id = static_cast<double>(space_->keep(std::span(texts_).subspan(first, count)));
       for (int i = 0; i < count; ++i) numbers[i] = id + i;
       return;

@@ -53,7 +53,8 @@ class KeptTexts {
     for (const std::string_view text : texts) bytes += text.size();
     budget_.take(static_cast<std::int64_t>(bytes + texts.size_bytes()));
     char* const copies = reserve(bytes);
-    copy_texts(texts.size(), [&](std::size_t i) { return texts[i]; }, copies);
+    copy_texts(
+        texts.size(), [&](std::size_t i) { return texts[i]; }, copies);
     return enter(texts, copies);
   }
 

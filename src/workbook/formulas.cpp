@@ -50,6 +50,12 @@ void put(std::vector<Run>& runs, const Run& run) {
 FormulaId Formulas::define(Cell cell, std::string_view text, Notation notation) {
   if (notation == Notation::open_formula && text.starts_with("of:")) text.remove_prefix(3);
   if (text.starts_with('=')) text.remove_prefix(1);
+  if (const Run* above = find({cell.sheet, cell.row - 1, cell.column})) {
+    const std::string_view key = keys_[static_cast<std::uint32_t>(above->formula)];
+    if (key.front() == static_cast<char>(notation) && is_form_of(key.substr(1), text, cell)) {
+      return above->formula;
+    }
+  }
   key_.assign(1, static_cast<char>(notation));
   find_moving_parts(text, {.cell = cell, .notation = notation}, parts_);
   append_relative_form(text, parts_, key_);
@@ -120,9 +126,12 @@ void Formulas::clear(const Area& area) {
 
 const Run* Formulas::find(Cell cell) const {
   const std::vector<Run>* runs = runs_.find(cell.sheet, cell.column);
-  if (!runs) return nullptr;
+  if (!runs || runs->empty()) return nullptr;
+  // Readers ask about the last run.
+  if (const Run& last = runs->back(); last.row <= cell.row)
+    return cell.row < last.end() ? &last : nullptr;
   const auto run = first_ending_after(*runs, cell.row);
-  return run != runs->end() && run->row <= cell.row ? &*run : nullptr;
+  return run->row <= cell.row ? &*run : nullptr;
 }
 
 Cell Formulas::anchor_of(Cell cell) const {

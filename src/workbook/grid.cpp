@@ -46,7 +46,7 @@ Chunk Grid::chunk(Cell cell) const {
 Value Grid::value_in(const Segments& segments, std::int32_t row) {
   const auto segment = first_ending_after(segments, row);
   if (segment == segments.end() || segment->row > row) return {};
-  return {segment->numbers[row - segment->row], segment->tags[row - segment->row]};
+  return segment->at(row);
 }
 
 Value Grid::value(Cell cell) const {
@@ -125,6 +125,13 @@ Grid::Segments& Grid::segments_to_change(Cell cell) {
 }
 
 Grid::Segment& Grid::cover(Segments& segments, std::int32_t row, std::int32_t end) {
+  // Readers add each cell to the last segment.
+  if (!segments.empty() && segments.back().row <= row && row <= segments.back().end() + max_gap) {
+    Segment& last = segments.back();
+    if (end > last.end()) ++last.version.revision;
+    last.extend_to(end);
+    return last;
+  }
   const auto holder = first_ending_after(segments, row);
   if (holder != segments.end() && holder->row <= row && end <= holder->end()) return *holder;
 

@@ -33,18 +33,23 @@ class Grid {
       for (const Segment& segment : columns_.find(area.sheet, column)->segments) {
         const std::int32_t end = std::min(segment.end(), end_row(area));
         for (std::int32_t row = std::max(segment.row, area.row); row < end; ++row) {
-          visit(Cell{area.sheet, row, column},
-                Value{segment.numbers[row - segment.row], segment.tags[row - segment.row]});
+          visit(Cell{area.sheet, row, column}, segment.at(row));
         }
       }
     }
   }
-  /// The same for the columns of a sheet that may differ from what was loaded.
+  /// The same for the cells of a sheet whose value is not the loaded one.
   template <class Visit>
-  void for_each_in_changed_columns(std::int32_t sheet, Visit visit) const {
+  void for_each_changed(std::int32_t sheet, Visit visit) const {
     for (std::int32_t column = 0; column < column_count(sheet); ++column) {
-      if (!columns_.find(sheet, column)->loaded) continue;
-      for_each_stored({sheet, 0, column, max_rows, 1}, visit);
+      const std::optional<Segments>& loaded = columns_.find(sheet, column)->loaded;
+      if (!loaded) continue;
+      auto old = loaded->begin();
+      for_each_stored({sheet, 0, column, max_rows, 1}, [&](Cell cell, Value value) {
+        while (old != loaded->end() && old->end() <= cell.row) ++old;
+        const bool had_room = old != loaded->end() && old->row <= cell.row;
+        if (value != (had_room ? old->at(cell.row) : Value{})) visit(cell, value);
+      });
     }
   }
   /// From A1 to the last row and the last column that have room.
@@ -73,6 +78,7 @@ class Grid {
     bool is_open = false;
 
     std::int32_t end() const { return row + static_cast<std::int32_t>(tags.size()); }
+    Value at(std::int32_t at_row) const { return {numbers[at_row - row], tags[at_row - row]}; }
     void extend_to(std::int32_t end_row);
     void put(std::int32_t at_row, Value value);
   };

@@ -18,17 +18,18 @@ void for_each_chunk(const Grid& grid, std::int32_t sheet, std::int32_t column, V
   }
 }
 
-/// A counting sort: cells that came column by column end up in reading order.
-std::vector<Cell> sort_by_row(const std::vector<Cell>& cells) {
+/// In reading order, by a counting sort.
+std::vector<Cell> cells_with_new_values(const Grid& grid, std::int32_t sheet) {
   std::vector<std::size_t> starts;
-  for (const Cell& cell : cells) {
+  grid.for_each_changed(sheet, [&](Cell cell, Value) {
     if (cell.row + 2 > std::ssize(starts)) starts.resize(cell.row + 2);
     ++starts[cell.row + 1];
-  }
+  });
+  if (starts.empty()) return {};
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<Cell> sorted(cells.size());
-  for (const Cell& cell : cells) sorted[starts[cell.row]++] = cell;
-  return sorted;
+  std::vector<Cell> cells(starts.back());
+  grid.for_each_changed(sheet, [&](Cell cell, Value) { cells[starts[cell.row]++] = cell; });
+  return cells;
 }
 
 }  // namespace
@@ -167,20 +168,21 @@ void Model::distrust_saved_errors() { contents_->may_hold_unknowns = true; }
 bool Model::has_unknown_cells() const { return !contents_->unknown.empty(); }
 
 std::vector<Cell> Model::changed_cells(std::int32_t sheet) const {
-  const Grid& grid = contents_->grid;
-  const auto has_new_area = [&](Cell cell) {
-    const auto loaded = contents_->loaded_spills.find(cell);
-    return loaded != contents_->loaded_spills.end() &&
-           loaded->second != contents_->formulas.filled_area(cell);
-  };
-  std::vector<Cell> cells;
-  grid.for_each_in_changed_columns(sheet, [&](Cell cell, Value value) {
-    if (value != grid.loaded_value(cell) || contents_->edited.contains(cell) ||
-        has_new_area(cell)) {
-      cells.push_back(cell);
-    }
-  });
-  return sort_by_row(cells);
+  const auto& edited = contents_->edited;
+  const auto& spills = contents_->loaded_spills;
+  std::vector<Cell> cells = cells_with_new_values(contents_->grid, sheet);
+  const Cell first{sheet, 0, 0};
+  const Cell end{sheet + 1, 0, 0};
+  std::vector<Cell> others(edited.lower_bound(first), edited.lower_bound(end));
+  for (auto spill = spills.lower_bound(first); spill != spills.lower_bound(end); ++spill) {
+    const auto& [anchor, area] = *spill;
+    if (area != contents_->formulas.filled_area(anchor)) others.push_back(anchor);
+  }
+  std::ranges::sort(others, ReadingOrder());
+  const auto middle = cells.insert(cells.end(), others.begin(), others.end());
+  std::inplace_merge(cells.begin(), middle, cells.end(), ReadingOrder());
+  cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
+  return cells;
 }
 
 }  // namespace filldown::workbook

@@ -17,6 +17,9 @@ namespace filldown::workbook {
 void append_relative_form(std::string_view text, std::span<const MovingPart> parts,
                           std::string& form);
 
+/// Whether `form` is the relative form of `text` in `cell`. It is much quicker than making that.
+bool is_form_of(std::string_view form, std::string_view text, Cell cell);
+
 /// The text that a relative form has in `cell`.
 std::string text_at(std::string_view form, Cell cell);
 

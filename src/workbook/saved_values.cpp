@@ -34,7 +34,7 @@ std::vector<Area> calculated_departures(const Contents& contents) {
   const Grid& grid = contents.grid;
   std::vector<Area> areas;
   for (std::int32_t sheet = 0; sheet < contents.catalog.sheet_count(); ++sheet) {
-    grid.for_each_in_changed_columns(sheet, [&](Cell cell, Value value) {
+    grid.for_each_changed(sheet, [&](Cell cell, Value value) {
       const Value saved = grid.loaded_value(cell);
       if (is_as_saved(contents, saved, value)) return;
       // That a formula was saved with no value says nothing against what reads it.

@@ -60,21 +60,28 @@ class BadFiles(ProgramTest):
         self.write(package(doctype + worksheet("<row><c><v>&e;</v></c></row>")))
         self.assert_refused("DTD")
 
-    def claim_sizes(self, size, count):
-        """Makes the zip directory give `size` for each of its last `count` parts."""
+    def claim(self, field, number, count=1):
+        """Makes the zip directory give `number` in a field of each of its last `count` parts."""
+        offset = {"checksum": 16, "packed size": 20, "size": 24}[field]
         data = bytearray(self.input.read_bytes())
         entry = len(data)
         for _ in range(count):
             entry = data.rindex(b"PK\1\2", 0, entry)
-            struct.pack_into("<I", data, entry + 24, size)
+            struct.pack_into("<I", data, entry + offset, number)
         self.input.write_bytes(data)
 
     def test_a_file_that_unpacks_past_the_limit(self):
         self.write_rows("")
-        self.claim_sizes(3 << 30, 2)
+        self.claim("size", 3 << 30, 2)
         self.assert_refused("unpacks to more than the limit")
 
-    def test_a_part_that_is_longer_than_it_claims(self):
-        self.write_rows("<row/>" * 1000)
-        self.claim_sizes(100, 1)
-        self.assert_refused("longer than the archive says")
+    def test_a_part_that_is_not_what_the_directory_claims(self):
+        for field, number, message in (
+            ("size", 100, "longer than the archive says"),
+            ("size", 100_000, "shorter than the archive says"),
+            ("packed size", 20, "cannot be unpacked"),
+            ("checksum", 1, "fails its checksum"),
+        ):
+            self.write_rows("<row/>" * 1000)
+            self.claim(field, number)
+            self.assert_refused(message)

@@ -1,22 +1,30 @@
 #include "formats/io/packer.hpp"
 
 #include <gtest/gtest.h>
-#include <libdeflate.h>
+#include <isa-l/igzip_lib.h>
 
+#include <memory>
 #include <random>
-
-#include "formats/io/deflate_join.hpp"
 
 namespace filldown::formats {
 namespace {
 
-std::string inflate(const std::string& stream, std::size_t size) {
-  std::string text(size, '\0');
-  libdeflate_decompressor* decompressor = libdeflate_alloc_decompressor();
-  const auto result = libdeflate_deflate_decompress(decompressor, stream.data(), stream.size(),
-                                                    text.data(), size, nullptr);
-  libdeflate_free_decompressor(decompressor);
-  return result == LIBDEFLATE_SUCCESS ? text : "(not a valid stream)";
+void expect_to_hold(const PackedPart& part, const std::string& whole) {
+  std::string stream;
+  for (const std::string& piece : part.pieces) stream += piece;
+  std::string text(whole.size() + 1, '\0');
+  const auto state = std::make_unique<inflate_state>();
+  isal_inflate_init(state.get());
+  state->crc_flag = ISAL_GZIP_NO_HDR;
+  state->next_in = reinterpret_cast<std::uint8_t*>(stream.data());
+  state->avail_in = static_cast<std::uint32_t>(stream.size());
+  state->next_out = reinterpret_cast<std::uint8_t*>(text.data());
+  state->avail_out = static_cast<std::uint32_t>(text.size());
+  ASSERT_EQ(isal_inflate(state.get()), ISAL_DECOMP_OK);
+  EXPECT_EQ(state->block_state, ISAL_BLOCK_FINISH);
+  EXPECT_EQ(part.checksum, state->crc);
+  EXPECT_EQ(part.unpacked_size, whole.size());
+  EXPECT_TRUE(text.substr(0, state->total_out) == whole);
 }
 
 std::string random_text(std::mt19937& random, std::size_t size, unsigned alphabet) {
@@ -25,24 +33,14 @@ std::string random_text(std::mt19937& random, std::size_t size, unsigned alphabe
   return text;
 }
 
-// Short, incompressible and ordinary texts make fixed, stored and dynamic blocks.
-TEST(DeflateJoin, StreamsThatWereLeftOpenReadAsOne) {
+TEST(Packer, EmptyShortAndIncompressiblePartsAreWhole) {
   std::mt19937 random(1);
-  std::string stream;
-  std::string whole;
-  for (const unsigned longest : {1, 40, 300, 5'000, 200'000}) {
-    for (const unsigned alphabet : {1, 2, 7, 60, 256}) {
-      for (int repeat = 0; repeat < 8; ++repeat) {
-        const std::string text = random_text(random, random() % longest, alphabet);
-        std::string piece = Packer().finish(text).pieces.front();
-        leave_open(piece);
-        stream += piece;
-        whole += text;
-      }
+  for (const unsigned size : {0, 1, 300, 65'531, 1'200'000}) {
+    for (const unsigned alphabet : {1, 7, 256}) {
+      const std::string text = random_text(random, size, alphabet);
+      expect_to_hold(Packer().finish(text), text);
     }
   }
-  stream += Packer().finish("").pieces.front();
-  EXPECT_TRUE(inflate(stream, whole.size()) == whole);
 }
 
 TEST(Packer, ALongPartIsPackedInPiecesWithOneChecksum) {
@@ -56,12 +54,8 @@ TEST(Packer, ALongPartIsPackedInPiecesWithOneChecksum) {
     pending += text;
     packer.drain(pending);
   }
-  const PackedPart part = std::move(packer).finish(pending);
-  std::string stream;
-  for (const std::string& piece : part.pieces) stream += piece;
-  EXPECT_GT(part.pieces.size(), 2);
-  EXPECT_EQ(part.checksum, libdeflate_crc32(0, whole.data(), whole.size()));
-  EXPECT_TRUE(inflate(stream, part.unpacked_size) == whole);
+  EXPECT_LT(pending.size(), whole.size() / 4);
+  expect_to_hold(std::move(packer).finish(pending), whole);
 }
 
 }  // namespace

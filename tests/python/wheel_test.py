@@ -48,7 +48,7 @@ print(filldown.evaluate("=[@x]*2", {"x": [1, 2]}, backend="opencl"), open("/proc
 
 def test_it_has_the_licence_of_each_library_that_it_holds(home):
     (folder,) = home.rglob("filldown-*.dist-info/licenses/bundled")
-    assert len(list(folder.glob("lib*[0-9].txt"))) >= len(list(home.rglob("filldown.libs/*"))) > 0
+    assert len(list(folder.glob("*lib*[0-9].txt"))) >= len(list(home.rglob("filldown.libs/*"))) > 0
     assert "Robert Gamble" in (folder / "libcsv3.txt").read_text()
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in (folder / "LGPL-2.1").read_text()
 

@@ -73,7 +73,9 @@ Mark publish_share(Results& results, int count, std::size_t share, const TextSpa
   };
 
   const auto visit_run = [&](double* numbers, int length) {
-    const auto text_at = [&, id = TextScope::id_in(numbers[0])](std::size_t i) { return texts.view(id + i); };
+    const auto text_at = [&, id = TextScope::id_in(numbers[0])](std::size_t i) {
+      return texts.view(id + i);
+    };
     if constexpr (Copies) copy_texts(length, text_at, bytes + mark.bytes);
     const auto public_id = static_cast<double>(Results::first_computed_text + mark.texts);
     for (int i = 0; i < length; ++i, ++mark.texts) {
@@ -91,7 +93,8 @@ Mark publish_share(Results& results, int count, std::size_t share, const TextSpa
   const Tag* const tags = results.tags.data();
   constexpr int run = 64;
   for (int at = first; at < end; at += run) {
-    if (at + run <= end && TextScope::id_in(numbers[at]) >= host_size && is_run_of_texts(numbers + at, tags + at, run)) {
+    if (at + run <= end && TextScope::id_in(numbers[at]) >= host_size &&
+        is_run_of_texts(numbers + at, tags + at, run)) {
       visit_run(numbers + at, run);
     } else {
       for (int i = at; i < std::min(at + run, end); ++i) visit(numbers[i], tags[i]);

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "formats/io/background.hpp"
 
 namespace filldown::formats {
 
@@ -17,20 +16,21 @@ struct PackedPart {
   std::uint32_t checksum = 0;
 };
 
-/// Deflates a part on another thread while it is being written. It uses libdeflate, because libzip
-/// 1.7 always takes zlib's slowest level.
+/// Deflates a part on another thread while it is being written. It uses ISA-L, because libzip 1.7
+/// always takes zlib's slowest level.
 class Packer {
  public:
-  /// Takes the next bytes of the part out of `text`, if there are enough to make a piece.
+  Packer();
+  ~Packer();
+
+  /// Takes the next bytes of the part out of `text`, if there are enough to be worth a thread.
   void drain(std::string& text);
   PackedPart finish(std::string_view rest) &&;
 
  private:
-  void pack(std::string_view text);
+  struct State;
 
-  PackedPart part_;
-  std::string waiting_;
-  Background packing_;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace filldown::formats

@@ -19,12 +19,32 @@ Diagnostic token_too_long() {
                     std::to_string(XmlReader::max_token_bytes) + " bytes");
 }
 
+/// Less than all of `block` only at the end of the stream.
+Expected<std::size_t> fill(std::span<char> block, ByteSource& source) {
+  std::size_t filled = 0;
+  while (filled < block.size()) {
+    const auto size = source.read(block.subspan(filled));
+    if (!size) return size;
+    if (*size == 0) break;
+    filled += *size;
+  }
+  return filled;
+}
+
+Failure drain(ByteSource& source) {
+  std::string block(block_bytes, '\0');
+  while (true) {
+    const auto size = source.read(block);
+    if (!size) return size.diagnostic();
+    if (*size == 0) return {};
+  }
+}
+
 }  // namespace
 
 std::optional<std::string_view> XmlElement::find(std::string_view local) const {
-  for (const char** attribute = attributes; *attribute != nullptr; attribute += 2) {
-    const XmlName candidate(*attribute);
-    if (candidate.local == local && candidate.prefix != "xmlns:") return attribute[1];
+  for (const auto& [candidate, value] : attributes) {
+    if (candidate.local == local && candidate.prefix != "xmlns:") return value;
   }
   return {};
 }
@@ -39,29 +59,27 @@ struct XmlReader::Callbacks {
   template <class Action>
   static void guarded(void* state, Action action) {
     auto& reader = *static_cast<XmlReader*>(state);
-    if (reader.failure_ || reader.exception_) return;
+    if (reader.is_stopped_) return;
     try {
       action(reader);
     } catch (...) {
       reader.exception_ = std::current_exception();
-      XML_StopParser(reader.parser_, XML_FALSE);
+      reader.skip_rest();
     }
   }
 
-  static void declare_namespaces(XmlReader& reader, const char** attributes) {
-    for (; *attributes != nullptr; attributes += 2) {
-      if (**attributes != 'x') continue;
-      const XmlName name(*attributes);
-      if (name.prefix == "xmlns:") {
-        // Writers start names with it. Expat has only checked that it can go on with one.
-        const char first = name.local.empty() ? '0' : name.local.front();
-        if (first != '_' && ((first | 0x20) < 'a' || (first | 0x20) > 'z')) {
-          reader.fail(damaged("an XML prefix does not start with a letter from a to z"));
-        }
-        reader.namespaces_.push_back({std::string(name.local) + ':', attributes[1], reader.depth_});
-      } else if (name.prefix.empty() && name.local == "xmlns") {
-        reader.namespaces_.push_back({"", attributes[1], reader.depth_});
+  static void declare_namespace(XmlReader& reader, const XmlAttribute& attribute) {
+    const auto& [name, uri] = attribute;
+    if (name.prefix == "xmlns:") {
+      // Writers start names with it. Expat has only checked that it can go on with one.
+      const char first = name.local.empty() ? '0' : name.local.front();
+      if (first != '_' && ((first | 0x20) < 'a' || (first | 0x20) > 'z')) {
+        reader.fail(damaged("an XML prefix does not start with a letter from a to z"));
       }
+      reader.namespaces_.push_back(
+          {std::string(name.local) + ':', std::string(uri), reader.depth_});
+    } else if (name.qualified() == "xmlns") {
+      reader.namespaces_.push_back({"", std::string(uri), reader.depth_});
     }
   }
 
@@ -71,12 +89,16 @@ struct XmlReader::Callbacks {
         return reader.fail(past_limit("XML is nested deeper than the limit of " +
                                       std::to_string(max_depth) + " elements"));
       }
-      declare_namespaces(reader, attributes);
+      reader.attributes_.clear();
+      for (; *attributes != nullptr; attributes += 2) {
+        reader.attributes_.push_back({XmlName(*attributes), attributes[1]});
+        if (**attributes == 'x') declare_namespace(reader, reader.attributes_.back());
+      }
       if (reader.namespaces_.size() > max_namespaces) {
         return reader.fail(past_limit("XML declares more than the limit of " +
                                       std::to_string(max_namespaces) + " namespaces"));
       }
-      reader.start_element({XmlName(name), attributes, reader.depth_});
+      reader.start_element({XmlName(name), reader.attributes_, reader.depth_});
     });
   }
 
@@ -127,9 +149,10 @@ Failure XmlReader::read(ByteSource& source, const std::string& part) {
   for (bool at_end = false; !at_end;) {
     auto* buffer = static_cast<char*>(XML_GetBuffer(parser_, block_bytes));
     if (buffer == nullptr) throw std::bad_alloc();
-    const auto size = source.read({buffer, block_bytes});
+    const auto size = fill({buffer, block_bytes}, source);
     if (!size) return size.diagnostic();
-    at_end = *size == 0;
+    // Told of the last block, expat does not pass over it again to count lines.
+    at_end = *size < block_bytes;
     // UTF-16 needs no declaration, and has a zero byte in its first `<`.
     if (fed == 0 && std::string_view(buffer, *size).substr(0, 4).find('\0') < 4) is_utf8_ = false;
     const XML_Status status = XML_ParseBuffer(parser_, static_cast<int>(*size), at_end);
@@ -138,6 +161,7 @@ Failure XmlReader::read(ByteSource& source, const std::string& part) {
       failure_->message += " (in " + part + ")";
       return failure_;
     }
+    if (is_stopped_) return drain(source);
     if (status != XML_STATUS_OK) {
       if (XML_GetErrorCode(parser_) == XML_ERROR_NO_MEMORY) throw std::bad_alloc();
       return damaged(part + " is not valid XML at line " +
@@ -148,7 +172,7 @@ Failure XmlReader::read(ByteSource& source, const std::string& part) {
     fed += *size;
     const XML_Index index = XML_GetCurrentByteIndex(parser_);
     if (index >= 0) parsed = static_cast<std::uint64_t>(index);
-    if (fed - parsed > max_token_bytes) return token_too_long();
+    if (!at_end && fed - parsed > max_token_bytes) return token_too_long();
   }
   return {};
 }
@@ -169,9 +193,14 @@ std::string_view XmlReader::namespace_of(std::string_view prefix) const {
   return found == namespaces_.rend() ? std::string_view() : found->uri;
 }
 
+void XmlReader::skip_rest() {
+  is_stopped_ = true;
+  XML_StopParser(parser_, XML_FALSE);
+}
+
 void XmlReader::fail(Diagnostic diagnostic) {
   if (!failure_) failure_ = std::move(diagnostic);
-  XML_StopParser(parser_, XML_FALSE);
+  skip_rest();
 }
 
 Failure for_each_element(const ZipReader& archive, const std::string& part,

@@ -5,6 +5,7 @@
 #include <exception>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,16 +39,22 @@ struct XmlName {
     local = {start, end};
   }
 
+  std::string_view qualified() const { return {prefix.data(), prefix.size() + local.size()}; }
+
   /// With its colon; empty if the name has none.
   std::string_view prefix;
   std::string_view local;
 };
 
+struct XmlAttribute {
+  XmlName name;
+  std::string_view value;
+};
+
 /// A start tag. It is valid during the call that receives it.
 struct XmlElement {
   XmlName name;
-  /// Names and values in turn, up to a null.
-  const char** attributes;
+  std::span<const XmlAttribute> attributes;
   /// The root's is 1.
   std::size_t depth;
 
@@ -89,6 +96,8 @@ class XmlReader {
   std::string_view namespace_of(std::string_view prefix) const;
   /// Appends all text to `target` from now on, or drops it if `target` is null.
   void capture_text(std::string* target) { text_ = target; }
+  /// Ends the reading with success. The rest is only unpacked, for the sake of its checksum.
+  void skip_rest();
   /// Ends the reading. The first failure is the one reported.
   void fail(Diagnostic diagnostic);
   /// Ends the reading if a step failed. Says whether it may go on.
@@ -107,11 +116,13 @@ class XmlReader {
 
   XML_ParserStruct* parser_ = nullptr;
   std::size_t depth_ = 0;
+  std::vector<XmlAttribute> attributes_;
   /// Kept here because expat's own namespace mode copies the URI into every name.
   std::vector<Namespace> namespaces_;
   std::string* text_ = nullptr;
   Failure failure_;
   std::exception_ptr exception_;
+  bool is_stopped_ = false;
   bool is_utf8_ = true;
 };
 

@@ -1,14 +1,15 @@
 #include "formats/io/zip_reader.hpp"
 
 #include <fcntl.h>
+#include <isa-l/igzip_lib.h>
 #include <zip.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <limits>
 #include <new>
 
-#include "formats/io/background.hpp"
 #include "formats/io/failure.hpp"
 #include "formats/io/text.hpp"
 
@@ -17,59 +18,81 @@ namespace {
 
 using OpenPart = std::unique_ptr<zip_file_t, int (*)(zip_file_t*)>;
 
+/// What libzip gives of a part.
 class PartStream final : public ByteSource {
  public:
-  PartStream(OpenPart file, std::string name, std::uint64_t size)
-      : file_(std::move(file)), name_(std::move(name)), left_(size) {}
+  PartStream(OpenPart file, std::string name) : file_(std::move(file)), name_(std::move(name)) {}
 
   Expected<std::size_t> read(std::span<char> buffer) override {
     const zip_int64_t count = zip_fread(file_.get(), buffer.data(), buffer.size());
     if (count < 0) return describe(zip_file_get_error(file_.get()), name_);
-    const auto size = static_cast<std::size_t>(count);
-    // libzip compares the sizes only at the end of the part, which a zip bomb never reaches.
-    if (size > left_) return damaged(name_ + " is longer than the archive says");
-    left_ -= size;
-    return size;
+    return static_cast<std::size_t>(count);
   }
 
  private:
   OpenPart file_;
   std::string name_;
-  std::uint64_t left_;
 };
 
-/// Unpacks a long part on another thread, a block ahead of its reader.
-class ReadAhead final : public ByteSource {
+/// Inflates with ISA-L, which takes a third of the time of libzip's zlib.
+class Inflater final : public ByteSource {
  public:
-  static constexpr std::size_t block_bytes = std::size_t{1} << 20;
-
-  explicit ReadAhead(std::unique_ptr<ByteSource> source) : source_(std::move(source)) { fetch(); }
+  Inflater(std::unique_ptr<ByteSource> packed, std::string name, std::uint32_t checksum)
+      : packed_(std::move(packed)), name_(std::move(name)), checksum_(checksum) {
+    isal_inflate_init(&state_);
+    state_.crc_flag = ISAL_GZIP_NO_HDR;
+  }
 
   Expected<std::size_t> read(std::span<char> buffer) override {
-    if (unread_.empty()) {
-      fetching_.wait();
-      if (!fetched_ || *fetched_ == 0) return fetched_;
-      block_.swap(next_block_);
-      unread_ = {block_.data(), *fetched_};
-      fetch();
+    const auto room = static_cast<std::uint32_t>(std::min(buffer.size(), std::size_t{1} << 30));
+    state_.next_out = reinterpret_cast<std::uint8_t*>(buffer.data());
+    state_.avail_out = room;
+    while (state_.avail_out > 0 && state_.block_state != ISAL_BLOCK_FINISH) {
+      bool has_input = state_.avail_in > 0;
+      if (!has_input) {
+        const auto size = packed_->read(block_);
+        if (!size) return size;
+        state_.next_in = reinterpret_cast<std::uint8_t*>(block_.data());
+        state_.avail_in = static_cast<std::uint32_t>(*size);
+        has_input = *size > 0;
+      }
+      const bool is_valid = isal_inflate(&state_) == ISAL_DECOMP_OK;
+      const bool is_finished = state_.block_state == ISAL_BLOCK_FINISH;
+      if (!is_valid || (!has_input && !is_finished && state_.avail_out > 0)) {
+        return damaged(name_ + " cannot be unpacked");
+      }
+      if (is_finished && state_.crc != checksum_) return damaged(name_ + " fails its checksum");
     }
-    const std::size_t count = unread_.copy(buffer.data(), buffer.size());
-    unread_.remove_prefix(count);
-    return count;
+    return std::size_t{room - state_.avail_out};
   }
 
  private:
-  void fetch() {
-    next_block_.resize(block_bytes);
-    fetching_.start([this] { fetched_ = source_->read(next_block_); });
+  std::unique_ptr<ByteSource> packed_;
+  std::string name_;
+  std::uint32_t checksum_;
+  inflate_state state_;
+  std::array<char, 1 << 15> block_;
+};
+
+/// Holds a part to its size as it is read, since a zip bomb never reaches its end.
+class SizedStream final : public ByteSource {
+ public:
+  SizedStream(std::unique_ptr<ByteSource> source, std::string name, std::uint64_t size)
+      : source_(std::move(source)), name_(std::move(name)), left_(size) {}
+
+  Expected<std::size_t> read(std::span<char> buffer) override {
+    const auto size = source_->read(buffer);
+    if (!size) return size;
+    if (*size > left_) return damaged(name_ + " is longer than the archive says");
+    if (*size == 0 && left_ > 0) return damaged(name_ + " is shorter than the archive says");
+    left_ -= *size;
+    return size;
   }
 
+ private:
   std::unique_ptr<ByteSource> source_;
-  std::string block_;
-  std::string_view unread_;
-  std::string next_block_;
-  Expected<std::size_t> fetched_ = 0;
-  Background fetching_;
+  std::string name_;
+  std::uint64_t left_;
 };
 
 struct ZipError : zip_error_t {
@@ -143,14 +166,16 @@ Expected<std::unique_ptr<ByteSource>> ZipReader::stream(const std::string& name)
   if (found < 0) return damaged(name + " is missing");
   const auto index = static_cast<zip_uint64_t>(found);
   zip_stat_t part;
-  OpenPart file(zip_stat_index(archive_.get(), index, 0, &part) == 0
-                    ? zip_fopen_index(archive_.get(), index, 0)
-                    : nullptr,
+  if (zip_stat_index(archive_.get(), index, 0, &part) != 0) {
+    return describe(zip_get_error(archive_.get()), name);
+  }
+  const bool is_deflated = part.comp_method == ZIP_CM_DEFLATE && part.comp_size > 0;
+  OpenPart file(zip_fopen_index(archive_.get(), index, is_deflated ? ZIP_FL_COMPRESSED : 0),
                 zip_fclose);
   if (!file) return describe(zip_get_error(archive_.get()), name);
-  std::unique_ptr<ByteSource> source =
-      std::make_unique<PartStream>(std::move(file), name, part.size);
-  if (part.size > ReadAhead::block_bytes) source = std::make_unique<ReadAhead>(std::move(source));
+  std::unique_ptr<ByteSource> source = std::make_unique<PartStream>(std::move(file), name);
+  if (is_deflated) source = std::make_unique<Inflater>(std::move(source), name, part.crc);
+  source = std::make_unique<SizedStream>(std::move(source), name, part.size);
   return source;
 }
 

@@ -33,8 +33,8 @@ class ZipReader {
   /// as in an Office package.
   std::int64_t find(const std::string& name) const;
   bool contains(const std::string& name) const { return find(name) >= 0; }
-  /// The stream borrows this reader, of which only `find` may be used until the stream has gone.
-  /// It fails if the part is longer than the archive says.
+  /// The stream borrows this reader. It fails if the part's size or checksum is not what the
+  /// archive says.
   Expected<std::unique_ptr<ByteSource>> stream(const std::string& name) const;
 
  private:
@@ -42,7 +42,7 @@ class ZipReader {
   explicit ZipReader(zip* archive) : archive_(archive) {}
 
   std::unique_ptr<zip, DiscardArchive> archive_;
-  /// By name in lower case. libzip's own search for that is linear, and not safe beside a stream.
+  /// By name in lower case. libzip's own search for that is linear.
   std::map<std::string, std::int64_t> indexes_;
   std::uint64_t unpacked_bytes_ = 0;
 };

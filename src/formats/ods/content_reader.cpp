@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "formats/io/text.hpp"
-#include "formats/ods/link_caches.hpp"
 #include "formats/ods/table_walker.hpp"
+#include "workbook/contents.hpp"
 #include "workbook/geometry.hpp"
 
 namespace filldown::formats::ods {
@@ -64,8 +64,14 @@ class ContentReader final : public TableWalker {
   enum class Holds : std::uint8_t { nothing, value, text, error };
 
   void start_sheet(const XmlElement& element) override {
-    if (check(budget_.add_sheet())) model_.add_sheet(std::string(element.get("name")));
+    if (!check(budget_.add_sheet())) return;
+    table_name_ = element.get("name");
     styled_columns_ = 0;
+    if (const auto linked = linked_sheet_in(table_name_)) {
+      linked_sheet_ = model_.contents().catalog.links().add_sheet(linked->url, linked->sheet);
+    } else {
+      model_.add_sheet(table_name_);
+    }
   }
 
   std::optional<workbook::FormatId> format_in(const XmlElement& element, std::string_view name) {
@@ -94,9 +100,12 @@ class ContentReader final : public TableWalker {
     if (format) formats_.load_cells(area.sheet, area.column, area.column + area.columns, *format);
   }
 
-  void end_row() override { formats_.end_row(here().sheet, here().row, here().rows); }
+  void end_row() override {
+    if (!in_link_cache()) formats_.end_row(here().sheet, here().row, here().rows);
+  }
 
   void start_row(const XmlElement& element) override {
+    if (in_link_cache()) return;
     formats_.start_row(format_in(element, "default-cell-style-name"));
     const std::string_view visibility = element.get("visibility");
     const int rows = std::min(here().rows, max_rows - here().row);
@@ -122,10 +131,11 @@ class ContentReader final : public TableWalker {
     }
     // There are two attributes of this name: OpenDocument's, and LibreOffice's, which knows errors.
     std::string_view type;
-    for (const char** attribute = element.attributes; *attribute != nullptr; attribute += 2) {
-      if (XmlName(*attribute).local == "value-type" && type != "error") type = attribute[1];
+    for (const auto& [name, value] : element.attributes) {
+      if (name.local == "value-type" && type != "error") type = value;
     }
     read_value(element, type);
+    if (in_link_cache()) return;
     read_format(element, type);
     spills_ = matrix_.rows > 0 && element.flag("spills");
     if (type == "error" && element.flag("unknown")) model_.distrust_saved_errors();
@@ -161,9 +171,8 @@ class ContentReader final : public TableWalker {
       return;
     }
     if (!number && formula_.empty()) {
-      fail(damaged("a cell in row " + std::to_string(here().row + 1) + " of " +
-                   model_.sheet_name(here().sheet) + " has no valid " + std::string(type) +
-                   " value"));
+      fail(damaged("a cell in row " + std::to_string(here().row + 1) + " of " + table_name_ +
+                   " has no valid " + std::string(type) + " value"));
     }
     value_ =
         number && std::isfinite(*number) ? Value::of_number(*number) : Value::of_error(Error::num);
@@ -199,6 +208,7 @@ class ContentReader final : public TableWalker {
     if (area.row + area.rows > max_rows || area.column + area.columns > max_columns) {
       return fail(past_limit("a cell lies past row 1,048,576 or column XFD"));
     }
+    if (in_link_cache()) return load_linked_cells(value);
     const std::int64_t repeats = workbook::cell_count(area) - 1;
     const std::int64_t each = formula_bytes + bytes_per_formula_letter * std::ssize(formula_);
     if (!check(budget_.add_cells(area)) ||
@@ -212,6 +222,14 @@ class ContentReader final : public TableWalker {
         if (!formula_.empty()) load_formula({area.sheet, row, column});
       }
     }
+  }
+
+  void load_linked_cells(Value value) {
+    Area area = here();
+    area.sheet = linked_sheet_;
+    if (value.tag == Tag::blank || !check(budget_.add_linked_cells(area))) return;
+    workbook::Links& links = model_.contents().catalog.links();
+    workbook::for_each_cell(area, [&](Cell cell) { links.load_value(cell, value); });
   }
 
   void load_formula(Cell cell) {
@@ -236,6 +254,7 @@ class ContentReader final : public TableWalker {
   void start_other(const XmlElement& element) override {
     const std::string_view name = element.name.local;
     if (in_paragraph_) return add_white_space(element);
+    if (in_link_cache()) return;
     if (!has_spreadsheet()) return styles_.start_element(element);
     if (name == "table-column" && in_sheet() && !in_row()) return read_column(element);
     if (name == "calculation-settings" || name == "null-date") return read_settings(element);
@@ -334,7 +353,12 @@ class ContentReader final : public TableWalker {
   /// Each with the address of its base cell.
   std::vector<std::pair<workbook::DefinedName, std::string>> names_;
   std::vector<workbook::PivotTable> pivot_tables_;
-  /// How many of the sheet's columns have been declared.
+
+  // The open table.
+  std::string table_name_;
+  /// Its number among the links, if it is a cache.
+  std::int32_t linked_sheet_ = 0;
+  /// How many of its columns have been declared.
   std::int32_t styled_columns_ = 0;
 
   // The open cell.
@@ -350,23 +374,10 @@ class ContentReader final : public TableWalker {
 
 }  // namespace
 
-Failure read_content(const OpenSource& open, const std::string& part, Styles& styles,
+Failure read_content(ByteSource& source, const std::string& part, Styles& styles,
                      workbook::Model& model, Budget& budget) {
-  const auto read = [&](ContentReader& reader) -> Failure {
-    const auto source = open();
-    return source ? reader.read(**source, part) : source.diagnostic();
-  };
   ContentReader reader(styles, model, budget);
-  if (auto failure = read(reader)) return failure;
-  if (reader.has_link_caches()) {
-    // As a workbook of their own, so that nothing in them is taken for a part of this one.
-    workbook::Model caches;
-    Styles cache_styles(caches.formats());
-    ContentReader cache_reader(cache_styles, caches, budget);
-    cache_reader.walk(Tables::link_caches);
-    if (auto failure = read(cache_reader)) return failure;
-    add_links(caches, model);
-  }
+  if (auto failure = reader.read(source, part)) return failure;
   return reader.finish();
 }
 

@@ -12,7 +12,7 @@ namespace filldown::formats::ods {
 
 /// Loads a package's content.xml, or a flat file. `part` names it in messages. `styles` has those
 /// of styles.xml, if there is one.
-[[nodiscard]] Failure read_content(const OpenSource& open, const std::string& part, Styles& styles,
+[[nodiscard]] Failure read_content(ByteSource& source, const std::string& part, Styles& styles,
                                    workbook::Model& model, Budget& budget);
 
 }  // namespace filldown::formats::ods

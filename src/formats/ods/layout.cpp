@@ -22,10 +22,12 @@ class LayoutReader final : public TableWalker {
             static_cast<std::uint32_t>(tag().end - row_->whole.begin)};
   }
 
-  void start_sheet(const XmlElement& /*element*/) override { layout.sheets.emplace_back(); }
+  void start_sheet(const XmlElement& /*element*/) override {
+    if (!in_link_cache()) layout.sheets.emplace_back();
+  }
 
   void start_row(const XmlElement& /*element*/) override {
-    if (here().sheet >= std::ssize(changed_)) return;
+    if (in_link_cache() || here().sheet >= std::ssize(changed_)) return;
     const std::vector<Cell>& cells = changed_[here().sheet];
     const auto next = std::ranges::lower_bound(cells, here().row, {}, &Cell::row);
     if (next == cells.end() || next->row >= here().row + here().rows) return;
@@ -34,6 +36,7 @@ class LayoutReader final : public TableWalker {
   }
 
   void end_row() override {
+    if (in_link_cache()) return;
     if (row_ != nullptr) row_->whole.end = tag().end;
     if (row_ != nullptr && row_->whole.size() > std::numeric_limits<std::uint32_t>::max()) {
       fail(past_limit("a row to be changed is longer than the limit of 4 GiB"));
@@ -78,11 +81,10 @@ class LayoutReader final : public TableWalker {
   }
 
   void start_other(const XmlElement& element) override {
+    if (in_link_cache()) return;
     if (element.name.local == "named-expression" && !in_row()) return find_name(element);
     if (element.depth != 1) return;
-    for (const char** attribute = element.attributes; *attribute != nullptr; attribute += 2) {
-      const XmlName name(*attribute);
-      const std::string_view uri = attribute[1];
+    for (const auto& [name, uri] : element.attributes) {
       if (name.prefix != "xmlns:") continue;
       const std::string prefix = std::string(name.local) + ':';
       if (uri.ends_with("opendocument:xmlns:office:1.0")) layout.prefixes.office = prefix;

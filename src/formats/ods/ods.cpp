@@ -34,8 +34,9 @@ class Package final : public workbook::SourceFile {
     const Failure styles_failure = archive_.contains(styles_part)
                                        ? for_each_element(archive_, styles_part, read_style)
                                        : Failure();
-    const auto open = [&] { return archive_.stream(content_part); };
-    if (auto failure = read_content(open, content_part, styles, model, budget)) return failure;
+    const auto content = archive_.stream(content_part);
+    if (!content) return content.diagnostic();
+    if (auto failure = read_content(**content, content_part, styles, model, budget)) return failure;
     return do_without_styles(styles_failure, model);
   }
 
@@ -64,7 +65,7 @@ class FlatFile final : public workbook::SourceFile {
 
   Failure load(workbook::Model& model, Budget& budget) const {
     Styles styles(model.formats());
-    return read_content([&] { return input_.stream(); }, "the document", styles, model, budget);
+    return read_content(*input_.stream(), "the document", styles, model, budget);
   }
 
   Failure save(const workbook::Model& model, OutputFile& file) const override {

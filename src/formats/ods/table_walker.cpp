@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "formats/io/text.hpp"
-#include "formats/ods/link_caches.hpp"
 
 namespace filldown::formats::ods {
 namespace {
@@ -21,10 +20,10 @@ std::int32_t count_in(const XmlElement& element, std::string_view attribute, std
       std::clamp<std::int64_t>(parse_integer(*text).value_or(1), 1, most));
 }
 
-bool TableWalker::takes(const XmlElement& table) {
-  const bool is_cache = linked_sheet_in(table.get("name")).has_value();
-  has_link_caches_ |= is_cache;
-  return is_cache == (tables_ == Tables::link_caches);
+std::optional<LinkedSheet> linked_sheet_in(std::string_view table_name) {
+  const std::size_t end = table_name.find("'#", 1);
+  if (!table_name.starts_with('\'') || end == std::string_view::npos) return {};
+  return LinkedSheet{table_name.substr(1, end - 1), table_name.substr(end + 2)};
 }
 
 void TableWalker::start_element(const XmlElement& element) {
@@ -45,9 +44,10 @@ void TableWalker::start_element(const XmlElement& element) {
     start_row(element);
   } else if (parent == row_parent_depth_ && groups_rows(name)) {
     row_parent_depth_ = element.depth;
-  } else if (parent == spreadsheet_depth_ && name == "table" && takes(element)) {
+  } else if (parent == spreadsheet_depth_ && name == "table") {
     sheet_depth_ = row_parent_depth_ = element.depth;
-    here_ = {.sheet = here_.sheet + 1};
+    in_link_cache_ = linked_sheet_in(element.get("name")).has_value();
+    here_ = {.sheet = here_.sheet + (in_link_cache_ ? 0 : 1)};
     start_sheet(element);
   } else if (name == "spreadsheet" && spreadsheet_depth_ == 0) {
     spreadsheet_depth_ = element.depth;
@@ -69,6 +69,7 @@ void TableWalker::end_element(const XmlName& name) {
     row_depth_ = 0;
   } else if (depth() == sheet_depth_) {
     sheet_depth_ = row_parent_depth_ = 0;
+    in_link_cache_ = false;
   } else if (depth() == row_parent_depth_) {
     --row_parent_depth_;
   } else {

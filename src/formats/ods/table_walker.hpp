@@ -5,16 +5,17 @@
 
 namespace filldown::formats::ods {
 
-/// LibreOffice keeps the cells that it read from other files in tables named 'file'#sheet.
-enum class Tables : std::uint8_t { sheets, link_caches };
+struct LinkedSheet {
+  std::string_view url;
+  std::string_view sheet;
+};
+
+/// LibreOffice keeps the cells that it read from other files in tables with names such as
+/// `'file:///rates.ods'#Sheet1`. Empty for the name of an ordinary sheet.
+std::optional<LinkedSheet> linked_sheet_in(std::string_view table_name);
 
 /// Finds the sheets, rows and cells of a document, and counts their repeats.
 class TableWalker : public XmlReader {
- public:
-  /// Which tables it takes for sheets.
-  void walk(Tables tables) { tables_ = tables; }
-  bool has_link_caches() const { return has_link_caches_; }
-
  protected:
   virtual void start_sheet(const XmlElement& element) = 0;
   virtual void start_row(const XmlElement& element) = 0;
@@ -31,16 +32,16 @@ class TableWalker : public XmlReader {
   /// The cells that the open row and cell stand for. They may lie a little past the sheet.
   const Area& here() const { return here_; }
   bool in_sheet() const { return sheet_depth_ != 0; }
+  /// Whether the open table is such a cache. It is walked as a sheet is, but not counted as one.
+  bool in_link_cache() const { return in_link_cache_; }
   bool in_row() const { return row_depth_ != 0; }
   bool has_spreadsheet() const { return spreadsheet_depth_ != 0; }
 
  private:
   void start_element(const XmlElement& element) final;
   void end_element(const XmlName& name) final;
-  bool takes(const XmlElement& table);
 
-  Tables tables_ = Tables::sheets;
-  bool has_link_caches_ = false;
+  bool in_link_cache_ = false;
   Area here_ = {.sheet = -1};
   // Of the open elements; 0 if there is none.
   std::size_t spreadsheet_depth_ = 0;

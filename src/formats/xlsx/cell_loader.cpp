@@ -1,7 +1,5 @@
 #include "formats/xlsx/cell_loader.hpp"
 
-#include <cmath>
-
 #include "formats/io/text.hpp"
 #include "formats/xlsx/addresses.hpp"
 #include "formats/xlsx/strings.hpp"
@@ -14,11 +12,6 @@ using workbook::FormulaId;
 
 /// A row that comes too late may move all the cells below it. Excel accepts none.
 constexpr std::int32_t max_steps_back = 1000;
-
-std::optional<Value> number_value(std::optional<double> number) {
-  if (!number) return {};
-  return std::isfinite(*number) ? Value::of_number(*number) : Value::of_error(Error::num);
-}
 
 }  // namespace
 
@@ -68,19 +61,11 @@ void CellLoader::finish() {
 
 std::optional<Value> CellLoader::saved_value(CellType type, std::string_view text) {
   if (type == CellType::string) return model_.intern(unescaped(text));
-  text = trim(text);
-  if (text.empty()) return Value{};
-  switch (type) {
-    case CellType::shared_string: {
-      const std::int64_t index = parse_integer(text).value_or(-1);
-      if (index < 0 || index >= std::ssize(shared_strings_)) return {};
-      return shared_strings_[static_cast<std::size_t>(index)];
-    }
-    case CellType::boolean: return Value::of_boolean(is_true(text));
-    case CellType::error: return Value::of_error(parse_error(text).value_or(Error::unknown));
-    case CellType::date: return number_value(parse_date_time(text, model_.dialect().epoch));
-    default: return number_value(parse_number(text));
-  }
+  if (type != CellType::shared_string) return plain_value(type, text, model_.dialect().epoch);
+  if (trim(text).empty()) return Value{};
+  const std::int64_t index = parse_integer(text).value_or(-1);
+  if (index < 0 || index >= std::ssize(shared_strings_)) return {};
+  return shared_strings_[static_cast<std::size_t>(index)];
 }
 
 void CellLoader::load_formula(Cell cell, RawCell& raw, std::string_view text) {
@@ -134,6 +119,7 @@ std::uint32_t CellLoader::shared_slot(std::int64_t index) {
 }
 
 std::string_view CellLoader::unescaped(std::string_view text) {
+  if (text.find("_x") == std::string_view::npos) return text;
   plain_text_ = text;
   unescape(plain_text_);
   return plain_text_;

@@ -11,12 +11,12 @@
 
 #include "formats/budget.hpp"
 #include "formats/io/failure.hpp"
+#include "formats/xlsx/cell_values.hpp"
 #include "formats/xlsx/sheet_layout.hpp"
 #include "workbook/model.hpp"
 
 namespace filldown::formats::xlsx {
 
-enum class CellType : std::uint8_t { number, shared_string, string, boolean, error, date };
 enum class FormulaType : std::uint8_t { none, normal, shared, array, data_table };
 
 struct RawCell {

@@ -1,13 +1,13 @@
 #include "formats/xlsx/external_links.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
 
 #include "formats/io/text.hpp"
 #include "formats/io/xml_reader.hpp"
 #include "formats/xlsx/addresses.hpp"
+#include "formats/xlsx/cell_values.hpp"
 #include "formats/xlsx/strings.hpp"
 #include "workbook/contents.hpp"
 
@@ -33,12 +33,6 @@ class LinkReader final : public XmlReader {
     Value value;
   };
 
-  static std::string text_of(const XmlElement& element, std::string_view attribute) {
-    std::string text(element.get(attribute));
-    unescape(text);
-    return text;
-  }
-
   /// Null if the element names none.
   const Sheet* sheet_of(const XmlElement& element) const {
     const std::int64_t index = parse_integer(element.get("sheetId")).value_or(-1);
@@ -48,12 +42,12 @@ class LinkReader final : public XmlReader {
   void start_element(const XmlElement& element) override {
     const std::string_view name = element.name.local;
     if (name == "sheetName" && check(budget_.add_sheet())) {
-      const std::string sheet = text_of(element, "val");
+      const std::string sheet = text_attribute(element, "val");
       sheets_.push_back({sheet, links_.add_sheet(book_, sheet)});
     } else if (name == "definedName") {
       const Sheet* owner = sheet_of(element);
-      links_.add_name(book_, owner ? owner->name : "", text_of(element, "name"),
-                      text_of(element, "refersTo"));
+      links_.add_name(book_, owner ? owner->name : "", text_attribute(element, "name"),
+                      text_attribute(element, "refersTo"));
     } else if (name == "sheetData") {
       start_sheet(element);
     } else if (name == "row" && here_) {
@@ -89,33 +83,25 @@ class LinkReader final : public XmlReader {
       here_.reset();
       return fail(damaged("a linked cell has no valid address"));
     }
-    type_ = element.get("t");
+    type_ = cell_type(element.get("t"));
     text_.clear();
   }
 
   void end_cell() {
     if (here_->row < 0 || here_->row >= max_rows || here_->column < 0) return;
-    // The budget tells sheets apart by number, and these must differ from the workbook's own.
-    const Area area{model_.sheet_count() + here_->sheet, here_->row, here_->column, 1, 1};
-    if (!check(check_text_length(text_)) || !check(budget_.add_cells(area))) return;
+    const Area area = workbook::area_of(*here_);
+    if (!check(check_text_length(text_)) || !check(budget_.add_linked_cells(area))) return;
     if (const auto value = cached_value()) return cells_.push_back({*here_, *value});
     fail(damaged("a linked cell holds a value that does not fit its type"));
   }
 
   std::optional<Value> cached_value() {
     // There are no shared strings here, and Excel reads both types as the text itself.
-    if (type_ == "str" || type_ == "s") {
+    if (type_ == CellType::string || type_ == CellType::shared_string) {
       unescape(text_);
       return model_.intern(text_);
     }
-    const std::string_view text = trim(text_);
-    if (text.empty()) return Value{};
-    if (type_ == "b") return Value::of_boolean(is_true(text));
-    if (type_ == "e") return Value::of_error(parse_error(text).value_or(Error::unknown));
-    const auto number =
-        type_ == "d" ? parse_date_time(text, model_.dialect().epoch) : parse_number(text);
-    if (!number) return {};
-    return std::isfinite(*number) ? Value::of_number(*number) : Value::of_error(Error::num);
+    return plain_value(type_, text_, model_.dialect().epoch);
   }
 
   /// In any other order than from the top, each cell might move all those below it.
@@ -136,27 +122,18 @@ class LinkReader final : public XmlReader {
   // The open sheet, and its latest cell.
   std::vector<CachedCell> cells_;
   std::optional<Cell> here_;
-  std::string type_;
+  CellType type_ = CellType::number;
   std::string text_;
 };
 
 }  // namespace
 
-Failure read_external_links(const ZipReader& archive, const std::string& workbook_part,
+Failure read_external_links(const ZipReader& archive, const std::vector<std::string>& ids,
                             const std::vector<Relationship>& relationships, workbook::Model& model,
                             Budget& budget) {
   std::map<std::string_view, const std::string*> parts;
   for (const auto& [id, kind, part] : relationships) {
     if (kind == "externalLink" && archive.contains(part)) parts[id] = &part;
-  }
-  if (parts.empty()) return {};
-
-  // Formulas number the books in this order, from 1.
-  std::vector<std::string> ids;
-  if (auto failure = for_each_element(archive, workbook_part, [&](const XmlElement& element) {
-        if (element.name.local == "externalReference") ids.emplace_back(element.get("id"));
-      })) {
-    return failure;
   }
   // A part that was read many times would get round the limit on the unpacked size.
   std::set<std::int64_t> seen;

@@ -10,9 +10,9 @@
 
 namespace filldown::formats::xlsx {
 
-/// `relationships` are those of the workbook's part.
+/// `ids` pick the links from `relationships`, which are those of the workbook's part.
 [[nodiscard]] Failure read_external_links(const ZipReader& archive,
-                                          const std::string& workbook_part,
+                                          const std::vector<std::string>& ids,
                                           const std::vector<Relationship>& relationships,
                                           workbook::Model& model, Budget& budget);
 

@@ -12,7 +12,7 @@ Failure PivotReader::read(const std::string& part, std::int32_t sheet, Budget& b
   if (!archive_.contains(part) || !tables_.insert(archive_.find(part)).second) return {};
   workbook::PivotTable pivot{"", {.sheet = sheet}};
   const auto read_table = [&](const XmlElement& element) {
-    if (element.depth == 1) unescape(pivot.name = element.get("name"));
+    if (element.depth == 1) pivot.name = text_attribute(element, "name");
     if (element.name.local != "location") return;
     pivot.area = parse_area(element.get("ref"), sheet).value_or(pivot.area);
   };
@@ -40,10 +40,8 @@ Expected<PivotReader::Sources> PivotReader::sources_of(const std::string& cache_
     const std::string_view name = element.name.local;
     // One with a relationship lies in another file.
     if ((name != "worksheetSource" && name != "rangeSet") || element.find("id")) return;
-    std::string sheet(element.get("sheet"));
-    std::string cells(element.find("name").value_or(element.get("ref")));
-    unescape(sheet);
-    unescape(cells);
+    const std::string sheet = text_attribute(element, "sheet");
+    const std::string cells = text_attribute(element, element.find("name") ? "name" : "ref");
     sources.push_back({sheet.empty() ? cells : workbook::quote_sheet(sheet) + '!' + cells});
   });
   if (failure) return *failure;

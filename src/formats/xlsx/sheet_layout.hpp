@@ -2,6 +2,7 @@
 // need not parse the sheet again.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -51,22 +52,26 @@ class CellLog {
   /// Borrows the log.
   class Cursor {
    public:
-    explicit Cursor(const CellLog& log) : next_(log.bytes_.begin()) {}
+    explicit Cursor(const CellLog& log) : log_(log) {}
     /// There must be another cell. The result is valid until the next call.
     const CellSpan& next();
 
    private:
-    std::uint64_t take();
-
-    std::deque<std::uint8_t>::const_iterator next_;
+    const CellLog& log_;
+    std::size_t position_ = 0;
     CellSpan cell_;
   };
 
  private:
-  void put(std::uint64_t number);
+  static constexpr std::size_t block_bytes = 1 << 14;
 
-  std::deque<std::uint8_t> bytes_;
-  CellSpan last_;
+  /// Where an entry starts that follows `end`. No entry runs from one block into the next.
+  static std::size_t start_after(std::size_t end);
+
+  std::deque<std::array<std::uint8_t, block_bytes>> blocks_;
+  std::size_t size_ = 0;
+  std::int32_t last_row_ = 0;
+  std::uint64_t last_end_ = 0;
 };
 
 struct SheetLayout {

@@ -20,14 +20,6 @@ constexpr std::size_t content_depth = 5;
 constexpr std::size_t batch_cells = 8192;
 constexpr std::size_t batch_text_bytes = std::size_t{1} << 20;
 
-CellType cell_type(std::string_view name) {
-  if (name == "s") return CellType::shared_string;
-  if (name == "str" || name == "inlineStr") return CellType::string;
-  if (name == "b") return CellType::boolean;
-  if (name == "e") return CellType::error;
-  return name == "d" ? CellType::date : CellType::number;
-}
-
 FormulaType formula_type(std::string_view name) {
   if (name == "shared") return FormulaType::shared;
   if (name == "array") return FormulaType::array;
@@ -179,21 +171,21 @@ class SheetReader final : public RichTextReader {
     RawCell& cell = batch_.cells.emplace_back();
     ++column_;
     std::uint32_t style = 0;
-    for (const char** attribute = element.attributes; *attribute != nullptr; attribute += 2) {
-      const std::string_view name = attribute[0];
+    for (const auto& [attribute, value] : element.attributes) {
+      const std::string_view name = attribute.qualified();
       if (name == "r") {
-        const auto address = parse_cell(attribute[1], sheet_);
+        const auto address = parse_cell(value, sheet_);
         if (!address) return refuse("a cell's address is not within the limit of A1 to XFD1048576");
         row_ = address->row;
         column_ = address->column;
       } else if (name == "s") {
-        style = style_in(attribute[1]);
+        style = style_in(value);
       } else if (name == "t") {
-        cell.type = cell_type(attribute[1]);
+        cell.type = cell_type(value);
       } else if (name == "cm") {
-        cell.is_dynamic = shared_.dynamic_marks.contains(parse_integer(attribute[1]).value_or(0));
+        cell.is_dynamic = shared_.dynamic_marks.contains(parse_integer(value).value_or(0));
       } else if (name == "vm") {
-        const auto error = shared_.rich_errors.find(parse_integer(attribute[1]).value_or(0));
+        const auto error = shared_.rich_errors.find(parse_integer(value).value_or(0));
         if (error != shared_.rich_errors.end()) cell.rich_error = error->second;
       }
     }

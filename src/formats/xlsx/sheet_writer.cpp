@@ -7,31 +7,35 @@
 #include "formats/saved_formula.hpp"
 #include "formats/xlsx/addresses.hpp"
 #include "formats/xlsx/strings.hpp"
+#include "workbook/contents.hpp"
 
 namespace filldown::formats::xlsx {
 namespace {
 
 using workbook::CellState;
-using workbook::ReadingOrder;
 
-/// Finds cells in a sorted list; at once, if they are asked for in its order.
+/// Finds cells in a sorted list of one sheet; at once, if they are asked for in its order.
 class CellFinder {
  public:
   explicit CellFinder(std::span<const Cell> cells) : cells_(cells) {}
 
-  std::optional<std::size_t> find(Cell cell) {
-    const ReadingOrder before;
-    const bool is_in_order = (next_ == 0 || before(cells_[next_ - 1], cell)) &&
-                             (next_ == cells_.size() || !before(cells_[next_], cell));
-    if (!is_in_order) {
-      next_ =
-          static_cast<std::size_t>(std::ranges::lower_bound(cells_, cell, before) - cells_.begin());
+  /// The cell's place in the list, or null.
+  const Cell* find(const CellSpan& span) {
+    const std::int64_t wanted = rank_of(span);
+    if (next_ > 0 && rank_of(cells_[next_ - 1]) >= wanted) next_ = 0;
+    if (next_ < cells_.size() && rank_of(cells_[next_]) < wanted) {
+      next_ = static_cast<std::size_t>(std::ranges::lower_bound(cells_, wanted, {}, rank_of<Cell>) -
+                                       cells_.begin());
     }
-    if (next_ == cells_.size() || cells_[next_] != cell) return {};
-    return next_++;
+    return next_ < cells_.size() && rank_of(cells_[next_]) == wanted ? &cells_[next_++] : nullptr;
   }
 
  private:
+  template <class Place>
+  static std::int64_t rank_of(const Place& place) {
+    return std::int64_t{place.row} * max_columns + place.column;
+  }
+
   std::span<const Cell> cells_;
   std::size_t next_ = 0;
 };
@@ -82,15 +86,17 @@ class SheetWriter {
   }
 
  private:
-  /// The changed cells that the file has no element for.
+  /// The changed cells that the file has no element for. Only edits and arrays make any.
   std::vector<Cell> find_inserts() const {
+    const workbook::Contents& contents = model_.contents();
+    if (contents.edited.empty() && contents.formulas.array_areas().empty()) return {};
     std::vector<bool> is_present(changed_.size());
     CellLog::Cursor cells(layout_.cells);
     CellFinder finder(changed_);
     for (const RowSpan& row : layout_.rows) {
       for (std::uint32_t i = 0; i < row.cells; ++i) {
-        const CellSpan& span = cells.next();
-        if (const auto at = finder.find({sheet_, span.row, span.column})) is_present[*at] = true;
+        if (const Cell* found = finder.find(cells.next()))
+          is_present[found - changed_.data()] = true;
       }
     }
     std::vector<Cell> inserts;
@@ -138,7 +144,7 @@ class SheetWriter {
         insert_cells_before(row, span.column, prefix);
       }
       const bool is_orphan = span.master != 0 && is_master_edited_[span.master - 1];
-      if (changed.find(cell) || is_orphan) rewrite_cell(cell, span, is_orphan);
+      if (changed.find(span) || is_orphan) rewrite_cell(cell, span, is_orphan);
       if (has_inserts) splicer_.copy_to(span.end_tag.end);
     }
     if (!has_inserts) return;

@@ -88,6 +88,12 @@ void unescape(std::string& text) {
   text = std::move(plain);
 }
 
+std::string text_attribute(const XmlElement& element, std::string_view name) {
+  std::string text(element.get(name));
+  unescape(text);
+  return text;
+}
+
 void append_escaped(std::string& out, std::string_view text) {
   while (!text.empty()) {
     std::int32_t code = 0;

@@ -13,6 +13,8 @@ namespace filldown::formats::xlsx {
 
 /// Replaces each `_xHHHH_` with its character.
 void unescape(std::string& text);
+/// Unescaped; empty if there is no such attribute.
+std::string text_attribute(const XmlElement& element, std::string_view name);
 /// Appends text as the content of an element.
 void append_escaped(std::string& out, std::string_view text);
 

@@ -56,31 +56,48 @@ std::string_view built_in_format(std::int64_t id) {
                                                                           : "General";
 }
 
+class StylesReader final : public XmlReader {
+ public:
+  std::map<std::int64_t, std::string> codes;
+  /// By style.
+  std::vector<std::int64_t> format_numbers;
+
+ private:
+  enum class Section : std::uint8_t { other, codes, styles };
+
+  void start_element(const XmlElement& element) override {
+    const std::string_view name = element.name.local;
+    const auto number = [&] { return parse_integer(element.get("numFmtId")).value_or(0); };
+    if (depth() <= 2) {
+      // The named styles that follow can take megabytes.
+      if (section_ == Section::styles && !codes.empty()) return skip_rest();
+      section_ = name == "numFmts"   ? Section::codes
+                 : name == "cellXfs" ? Section::styles
+                                     : Section::other;
+    } else if (section_ == Section::codes && name == "numFmt") {
+      codes[number()] = text_attribute(element, "formatCode");
+    } else if (section_ == Section::styles) {
+      // A style may come in alternatives, inside an element of its own.
+      if (depth() == 3) format_numbers.push_back(0);
+      if (name == "xf") format_numbers.back() = number();
+    }
+  }
+
+  Section section_ = Section::other;
+};
+
 }  // namespace
 
 Expected<std::vector<workbook::FormatId>> read_styles(const ZipReader& archive,
                                                       const std::string& part,
                                                       workbook::NumberFormats& formats) {
-  std::map<std::int64_t, std::string> codes;
-  std::vector<std::int64_t> format_numbers;
-  std::string section;
-  const auto failure = for_each_element(archive, part, [&](const XmlElement& element) {
-    const auto number = [&] { return parse_integer(element.get("numFmtId")).value_or(0); };
-    if (element.depth == 2) section = element.name.local;
-    if (section == "numFmts" && element.name.local == "numFmt") {
-      unescape(codes[number()] = element.get("formatCode"));
-    } else if (section == "cellXfs") {
-      // A style may come in alternatives, inside an element of its own.
-      if (element.depth == 3) format_numbers.push_back(0);
-      if (element.name.local == "xf" && element.depth >= 3) format_numbers.back() = number();
-    }
-  });
-  if (failure) return *failure;
+  StylesReader reader;
+  if (auto failure = reader.read(archive, part)) return *failure;
 
   std::map<std::int64_t, workbook::FormatId> defined;
-  for (const auto& [number, code] : codes) defined[number] = formats.define(code);
+  for (const auto& [number, code] : reader.codes) defined[number] = formats.define(code);
   std::vector<workbook::FormatId> by_style;
-  for (const std::int64_t number : format_numbers) {
+  for (const std::int64_t number : reader.format_numbers) {
     const auto own = defined.find(number);
     by_style.push_back(own != defined.end() ? own->second
                                             : formats.define(built_in_format(number)));

@@ -10,12 +10,6 @@
 namespace filldown::formats::xlsx {
 namespace {
 
-std::string text_attribute(const XmlElement& element, std::string_view name) {
-  std::string text(element.get(name));
-  unescape(text);
-  return text;
-}
-
 std::int32_t bounded_attribute(const XmlElement& element, std::string_view name,
                                std::int64_t absent, std::int64_t most) {
   const std::int64_t number = parse_integer(element.get(name)).value_or(absent);
@@ -24,8 +18,8 @@ std::int32_t bounded_attribute(const XmlElement& element, std::string_view name,
 
 class WorkbookReader final : public XmlReader {
  public:
-  WorkbookReader(workbook::Model& model, Budget& budget, std::vector<std::string>& sheet_ids)
-      : model_(model), budget_(budget), sheet_ids_(sheet_ids) {}
+  WorkbookReader(workbook::Model& model, Budget& budget, PartIds& ids)
+      : model_(model), budget_(budget), ids_(ids) {}
 
  private:
   void start_element(const XmlElement& element) override {
@@ -41,7 +35,9 @@ class WorkbookReader final : public XmlReader {
     } else if (depth() == 3 && name == "sheet") {
       if (!check(budget_.add_sheet())) return;
       model_.add_sheet(text_attribute(element, "name"));
-      sheet_ids_.emplace_back(element.get("id"));
+      ids_.sheets.emplace_back(element.get("id"));
+    } else if (name == "externalReference") {
+      ids_.links.emplace_back(element.get("id"));
     } else if (depth() == 3 && name == "definedName") {
       name_ = {.name = text_attribute(element, "name")};
       owner_ = parse_integer(element.get("localSheetId"));
@@ -72,7 +68,7 @@ class WorkbookReader final : public XmlReader {
 
   workbook::Model& model_;
   Budget& budget_;
-  std::vector<std::string>& sheet_ids_;
+  PartIds& ids_;
   workbook::DefinedName name_;
   std::optional<std::int64_t> owner_;
   bool has_settings_ = false;
@@ -97,12 +93,12 @@ Dialect::CodePage read_code_page(const ZipReader& archive, const std::string& pa
   return is_from_mac ? Dialect::CodePage::mac_roman : Dialect::CodePage::windows_1252;
 }
 
-Expected<std::vector<std::string>> read_workbook(const ZipReader& archive, const std::string& part,
-                                                 workbook::Model& model, Budget& budget) {
-  std::vector<std::string> sheet_ids;
-  if (auto failure = WorkbookReader(model, budget, sheet_ids).read(archive, part)) return *failure;
-  if (sheet_ids.empty()) return damaged("the workbook has no sheets");
-  return sheet_ids;
+Expected<PartIds> read_workbook(const ZipReader& archive, const std::string& part,
+                                workbook::Model& model, Budget& budget) {
+  PartIds ids;
+  if (auto failure = WorkbookReader(model, budget, ids).read(archive, part)) return *failure;
+  if (ids.sheets.empty()) return damaged("the workbook has no sheets");
+  return ids;
 }
 
 Expected<std::optional<Area>> read_table(const ZipReader& archive, const std::string& part,

@@ -12,9 +12,16 @@
 
 namespace filldown::formats::xlsx {
 
-/// Gives the model its sheets, names and settings. Returns each sheet's relationship id.
-Expected<std::vector<std::string>> read_workbook(const ZipReader& archive, const std::string& part,
-                                                 workbook::Model& model, Budget& budget);
+/// The ids of relationships from the workbook's part.
+struct PartIds {
+  std::vector<std::string> sheets;
+  /// Formulas number the other workbooks in this order, from 1.
+  std::vector<std::string> links;
+};
+
+/// Gives the model its sheets, names and settings.
+Expected<PartIds> read_workbook(const ZipReader& archive, const std::string& part,
+                                workbook::Model& model, Budget& budget);
 
 /// That of the application which the extended properties name. Windows' if they cannot be read.
 Dialect::CodePage read_code_page(const ZipReader& archive, const std::string& part);

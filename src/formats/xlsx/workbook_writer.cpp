@@ -13,17 +13,18 @@ namespace filldown::formats::xlsx {
 namespace {
 
 Failure patch_names(const ZipReader& archive, const std::string& part,
-                    std::span<const workbook::DefinedName> names, std::vector<Patch>& patches) {
+                    std::span<const workbook::DefinedName> names, const Resolver& book,
+                    std::vector<Patch>& patches) {
   const auto elements = find_elements(archive, part, [&](const XmlElement& element) {
     if (element.depth != 3 || element.name.local != "definedName") return false;
-    std::string spelling(element.get("name"));
-    unescape(spelling);
+    const std::string spelling = text_attribute(element, "name");
     const std::int64_t sheet =
         parse_integer(element.get("localSheetId")).value_or(workbook::DefinedName::global);
     const auto name = std::ranges::find_if(
         names, [&](const auto& each) { return each.name == spelling && each.sheet == sheet; });
     if (name == names.end()) return false;
-    append_escaped(patches.emplace_back().text, saved_formula(name->definition.text, {}));
+    append_escaped(patches.emplace_back().text,
+                   saved_formula(name->definition.text, {name->base, Notation::a1, &book}));
     return true;
   });
   if (!elements) return elements.diagnostic();
@@ -41,10 +42,9 @@ Failure ask_to_recalculate(const ZipReader& archive, const std::string& part,
     if (element.depth != 2 || std::ranges::count(up_to_settings, element.name.local) == 0)
       return false;
     attributes.clear();
-    for (const char** each = element.attributes; element.name.local == "calcPr" && *each != nullptr;
-         each += 2) {
-      if (XmlName(*each).local == "fullCalcOnLoad") continue;
-      append_escaped(attributes.append(" ").append(each[0]).append("=\""), each[1]);
+    for (const auto& [name, value] : element.attributes) {
+      if (element.name.local != "calcPr" || name.local == "fullCalcOnLoad") continue;
+      append_escaped(attributes.append(" ").append(name.qualified()).append("=\""), value);
       attributes += '"';
     }
     return true;
@@ -63,7 +63,7 @@ Failure write_workbook(const ZipReader& archive, const std::string& part,
                        const workbook::Model& model, ZipWriter& copy) {
   std::vector<Patch> patches;
   if (const std::vector<workbook::DefinedName> names = model.edited_names(); !names.empty()) {
-    if (auto failure = patch_names(archive, part, names, patches)) return failure;
+    if (auto failure = patch_names(archive, part, names, model.resolver(), patches)) return failure;
   }
   if (model.has_unknown_cells()) {
     if (auto failure = ask_to_recalculate(archive, part, patches)) return failure;

@@ -39,8 +39,8 @@ class XlsxFile final : public workbook::SourceFile {
     if (workbook_part_.ends_with(".bin")) {
       return unsupported("this is a binary workbook (.xlsb); save it as .xlsx");
     }
-    const auto sheet_ids = read_workbook(archive_, workbook_part_, model, budget);
-    if (!sheet_ids) return sheet_ids.diagnostic();
+    const auto ids = read_workbook(archive_, workbook_part_, model, budget);
+    if (!ids) return ids.diagnostic();
     if (const auto part = find_part(archive_, *package, "extended-properties"); !part.empty()) {
       Dialect dialect = model.dialect();
       dialect.code_page = read_code_page(archive_, part);
@@ -53,11 +53,10 @@ class XlsxFile final : public workbook::SourceFile {
     if (!shared->dynamic_marks.empty()) dynamic_mark_ = *shared->dynamic_marks.begin();
     metadata_part_ = find_part(archive_, *relationships, "sheetMetadata");
     calculation_chain_ = find_part(archive_, *relationships, "calcChain");
-    if (auto failure =
-            read_external_links(archive_, workbook_part_, *relationships, model, budget)) {
+    if (auto failure = read_external_links(archive_, ids->links, *relationships, model, budget)) {
       return failure;
     }
-    return load_sheets(*sheet_ids, *relationships, *shared, model, budget);
+    return load_sheets(ids->sheets, *relationships, *shared, model, budget);
   }
 
   Failure save(const workbook::Model& model, OutputFile& file) const override {

@@ -58,7 +58,9 @@ bool criteria_groups(const Block& block) {
 }
 
 // The word of an error is no finite number, and so counts as unsure.
-FN double group_number(kernel::Flat results, double group) { return results[static_cast<int>(group)]; }
+FN double group_number(kernel::Flat results, double group) {
+  return results[static_cast<int>(group)];
+}
 
 // `kernel::band_result`, with a piece of the block going through each step together. One row alone
 // would wait for memory at every step.
@@ -150,7 +152,8 @@ constexpr Function rows[] = {
                                                      TagSet::error),
 
     with_loop(helper<kernel::criteria_group>(), criteria_groups).catches(),
-    with_shortcut<group_number, kernel::criteria_group_result>(helper<kernel::criteria_group_result>()),
+    with_shortcut<group_number, kernel::criteria_group_result>(
+        helper<kernel::criteria_group_result>()),
     helper<kernel::band_limit>().catches(),
     with_loop(helper<kernel::band_result>(), band_results),
     helper<kernel::unless_answered>().catches().giving(TagSet::number | TagSet::error),
