@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "cpu/prefetch.hpp"
+#include "base/prefetch.hpp"
 #include "eval/evaluator.hpp"
 #include "functions/calling.hpp"
 #include "plan/ir/shape.hpp"

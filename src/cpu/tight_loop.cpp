@@ -5,12 +5,12 @@
 #include <limits>
 #include <utility>
 
+#include "base/prefetch.hpp"
 #include "functions/calling.hpp"
 
 namespace filldown::kernel {
 #include "core/operators.cl"
 }
-#include "cpu/prefetch.hpp"
 
 namespace filldown::cpu {
 namespace {
@@ -32,7 +32,7 @@ bool keeps_numbers(const functions::Function& function) {
 }
 
 // Of the block from `first` on. The loop would otherwise wait for memory as well as for itself.
-void prefetch(const plan::StageArguments& arguments, int first) {
+void prefetch_block(const plan::StageArguments& arguments, int first) {
   const int end = std::min(first + block_rows, arguments.rows);
   const auto ask_for_both = [&](const auto& column) {
     prefetch_rows(column.numbers, first, end);
@@ -289,7 +289,7 @@ void TightLoop::iterate(int rows, double latest) {
 bool TightLoop::run(int first, int rows) {
   if (!inputs_are_plain(first, rows)) return false;
   bind(first);
-  prefetch(*arguments_, first + rows);
+  prefetch_block(*arguments_, first + rows);
   const int last = instructions_.back().result;
   iterate(rows, storages_[last].output >= 0 ? destination(last, first)[-1] : 0);
 

@@ -20,7 +20,7 @@ class KeyReader {
       for (int i = 0; i < count; ++i) words[i] = kernel::as_ulong(column.numbers[first + i] + 0.0);
       // The next block arrives while this one is worked on.
       const int end = std::min(first + count + block_size, column.rows);
-      for (int i = first + count; i < end; i += 8) __builtin_prefetch(column.numbers + i);
+      prefetch_rows(column.numbers, first + count, end);
       return;
     }
     for (int i = 0; i < count; ++i) {
@@ -123,7 +123,8 @@ class Grouper {
       if (keys_.size() > 1) reader_.read(keys_[depth + 1], first, count, b_);
       PairCodes& level = levels_[depth];
       if (level.find_in_grid(a_.data(), b_.data(), codes)) continue;
-      for (int i = level.outgrows_cache() ? 0 : count; i < count; ++i) level.prefetch(a_[i], b_[i]);
+      for (int i = level.outgrows_cache() ? 0 : count; i < count; ++i)
+        level.prefetch_pair(a_[i], b_[i]);
       for (int i = 0; i < count; ++i) {
         if (codes[i] != 0) codes[i] = code_of(level, a_[i], b_[i]);
       }
@@ -184,7 +185,7 @@ void PairCodes::resize(std::size_t slots) {
   const auto word = [&](std::size_t i) { return kernel::as_ulong(pairs_.numbers[i]); };
   constexpr std::size_t lead = 32;
   for (std::size_t i = 2; i < old.size; i += 2) {
-    if (i + lead < old.size) prefetch(word(i + lead), word(i + lead + 1));
+    if (i + lead < old.size) prefetch_pair(word(i + lead), word(i + lead + 1));
     occupy(slot_of(word(i), word(i + 1)), i / 2);
   }
 }
@@ -253,7 +254,7 @@ void Totals::extend(int end) {
   };
   if (aggregate_ == kernel::SUM_MATCHES && are_numbers(values_, end_, end - end_)) {
     add(kernel::SUM_MATCHES, [numbers = values_.numbers, end](int i) {
-      __builtin_prefetch(numbers + std::min(i + block_size, end));
+      prefetch(numbers + std::min(i + block_size, end));
       return kernel::tagged(numbers[i], kernel::NUMBER);
     });
   } else {

@@ -1,6 +1,7 @@
 // The entries of a table, grouped by their keys, and the totals of the groups.
 #pragma once
 
+#include "base/prefetch.hpp"
 #include "index/criteria_table.hpp"
 
 namespace filldown::index::criteria {
@@ -34,8 +35,8 @@ class PairCodes {
   }
   // Gives each pair whose code is not 0 its code, if all the pairs lie in the grid.
   bool find_in_grid(const u64* a, const u64* b, std::span<int> codes) const;
-  void prefetch(u64 a, u64 b) const {
-    __builtin_prefetch(&slot_word(kernel::hash_of_pair(a, b) & (slot_count_ - 1)));
+  void prefetch_pair(u64 a, u64 b) const {
+    prefetch(&slot_word(kernel::hash_of_pair(a, b) & (slot_count_ - 1)));
   }
   bool outgrows_cache() const { return slot_count_ > (1U << 17U); }
   void append_parts(Index& index) const;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/prefetch.hpp"
 #include "index/lookup.hpp"
 
 namespace filldown::kernel {
@@ -53,15 +54,15 @@ class KeyTable {
 
   int find(kernel::KeyCode key) const { return kernel::position_of_code(words(), key); }
 
-  void prefetch(kernel::KeyCode key) const {
+  void prefetch_key(kernel::KeyCode key) const {
     if (key.type == dense_.type) {
-      __builtin_prefetch(words() + first_pair_ + (dense_index(key) >> 1));
+      prefetch(words() + first_pair_ + (dense_index(key) >> 1));
       return;
     }
     const double* home = words() + kernel::home_word(words(), key);
-    __builtin_prefetch(home);
+    prefetch(home);
     // A search that runs on is likely to end within two more slots.
-    __builtin_prefetch(home + 4);
+    prefetch(home + 4);
   }
 
   Index finish() && { return {{std::move(words_)}}; }

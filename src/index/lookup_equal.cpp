@@ -107,7 +107,7 @@ Index build_hash(const Request& request) {
       if (x.tag == kernel::TEXT && !settings.with_texts) continue;
       if (numbers_first && kernel::criterion_type(env, x) == kernel::NUMBER) continue;
       batch[count] = {kernel::key_code(env, x), i + 1};
-      table.prefetch(batch[count++].first);
+      table.prefetch_key(batch[count++].first);
     }
     for (const auto& [key, position] : std::span(batch).first(count)) table.set(key, position);
   }
@@ -178,7 +178,7 @@ class MatchSweep {
     Part positions = {request_.buffers.take<double>(rows), rows, request_.buffers.take<Tag>(rows)};
     for (int step = 0; step < request_.rows; ++step) {
       const int row = settings_.backward ? step : request_.rows - 1 - step;
-      prefetch(step, row);
+      prefetch_probe(step, row);
       const Value key = request_.operands[1].at(row);
       const bool fails = key.tag == Tag::error;
       positions.numbers[row] = fails ? key.number : position(key, row);
@@ -196,16 +196,16 @@ class MatchSweep {
   // The cell that enters after so many others.
   int entering(int count) const { return index_at_step(line_, settings_.backward, count); }
 
-  void prefetch(int step, int row) const {
+  void prefetch_probe(int step, int row) const {
     constexpr int ahead = 16;
     if (entered_ + ahead < line_.used) {
       const double x = kernel::key_at(line_, entering(entered_ + ahead)).number;
-      latest_.prefetch(kernel::code_of_number(x, kernel::NUMBER));
+      latest_.prefetch_key(kernel::code_of_number(x, kernel::NUMBER));
     }
     if (step + ahead < request_.rows) {
       const double x =
           request_.operands[1].at(settings_.backward ? row + ahead : row - ahead).number;
-      latest_.prefetch(kernel::code_of_number(x, kernel::NUMBER));
+      latest_.prefetch_key(kernel::code_of_number(x, kernel::NUMBER));
     }
   }
 

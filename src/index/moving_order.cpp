@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/prefetch.hpp"
 #include "index/range_numbers.hpp"
 #include "index/rank_set.hpp"
 #include "index/sort.hpp"
@@ -113,13 +114,13 @@ struct Tile {
   }
 
   // A search waits for memory twice, unless it is begun some rows early.
-  [[gnu::always_inline]] void prefetch(const Operand& sought, int row, int end) const {
+  void prefetch_search(const Operand& sought, int row, int end) const {
     constexpr int lead = 8;
     if (row + 2 * lead >= end) return;
-    __builtin_prefetch(&search.starts.numbers[bucket_of(sought.at(row + 2 * lead).number)]);
+    prefetch(&search.starts.numbers[bucket_of(sought.at(row + 2 * lead).number)]);
     const double* const scan = scan_of(bucket_of(sought.at(row + lead).number));
-    __builtin_prefetch(scan);
-    __builtin_prefetch(scan + kernel::SORTED_SCAN - 1);
+    prefetch(scan);
+    prefetch(scan + kernel::SORTED_SCAN - 1);
   }
 
   int first_row;
@@ -276,7 +277,7 @@ class Builder {
     in_shares(request_.threads, first, end, shares, [&](int from, int to) {
       Sweep sweep(tile);
       for (int row = from; row < to; ++row) {
-        if constexpr (Query::searches) tile.prefetch(request_.operands[0], row, to);
+        if constexpr (Query::searches) tile.prefetch_search(request_.operands[0], row, to);
         answer(row, [&](const auto& scalars) {
           const kernel::Code failure = sweep.move_to(row);
           if (failure != kernel::OK) return kernel::error(failure);

@@ -1,3 +1,4 @@
+#include "base/prefetch.hpp"
 #include "index/window_scan.hpp"
 #include "index/windows.hpp"
 
@@ -124,7 +125,7 @@ struct OfStretches : Measurer<stretches, OfStretches> {
     State::Point point;
     for (int i = 0; i < stretches; ++i) point[i] = numbers[row + i * length];
     // A processor does not foresee reads that go to and fro in several places.
-    __builtin_prefetch(numbers + (row % stretches * length + std::min(row + 512, used_rows)));
+    prefetch(numbers + (row % stretches * length + std::min(row + 512, used_rows)));
     state.take(point);
   }
 

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <utility>
 
+#include "base/prefetch.hpp"
 #include "text/text_to_number.hpp"
 #include "text/unicode.hpp"
 
@@ -141,7 +142,7 @@ void TextClasses::extend(const TextTable& table) {
   for (std::uint32_t id = first; id < end; ++id) classes_[id] = short_hash(table.text(id));
   constexpr std::uint32_t lead = 16;
   for (std::uint32_t id = first; id < end; ++id) {
-    if (end - id > lead) __builtin_prefetch(&slots_[classes_[id + lead] & (slots_.size() - 1)]);
+    if (end - id > lead) prefetch(&slots_[classes_[id + lead] & (slots_.size() - 1)]);
     Slot& slot = slots_[probe(table, table.text(id), classes_[id])];
     if (slot.id == vacant) slot = {classes_[id], id};
     classes_[id] = slot.id;

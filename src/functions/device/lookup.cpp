@@ -1,3 +1,4 @@
+#include "base/prefetch.hpp"
 #include "functions/rows.hpp"
 #include "functions/shortcut.hpp"
 
@@ -101,9 +102,8 @@ bool probe_sorted_keys(const Block& block) {
       const double x = key.tags[row] == Tag::number ? key.numbers[row] : 0;
       return guide + kernel::KEY_GUIDE_STARTS + kernel::key_guide_bucket(guide, x);
     };
-    for (int row = 0; row < block.rows; ++row) __builtin_prefetch(start(row));
-    for (int row = 0; row < block.rows; ++row)
-      __builtin_prefetch(keys + static_cast<int>(*start(row)));
+    for (int row = 0; row < block.rows; ++row) prefetch(start(row));
+    for (int row = 0; row < block.rows; ++row) prefetch(keys + static_cast<int>(*start(row)));
   }
   return BodyLoop<kernel::probe_sorted>::run(block);
 }
@@ -160,7 +160,7 @@ bool table_items(const Block& block) {
       if (!(which >= 1 && which <= table.used_columns)) continue;
       const kernel::Column& column = table.grid.columns[table.left + static_cast<int>(which) - 1];
       if (position >= 1 && position <= column.rows - table.top) {
-        __builtin_prefetch(column.numbers + table.top + static_cast<int>(position) - 1);
+        prefetch(column.numbers + table.top + static_cast<int>(position) - 1);
       }
     }
   }

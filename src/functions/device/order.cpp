@@ -1,3 +1,4 @@
+#include "base/prefetch.hpp"
 #include "functions/in_step.hpp"
 #include "functions/rows.hpp"
 
@@ -75,11 +76,11 @@ bool rankings(const Block& block) {
     const double* const xs = operand(0) + first;
     int places[piece];
     for (int i = 0; i < rows; ++i) places[i] = kernel::guided_bucket(guide, xs[i]);
-    for (int i = 0; i < rows; ++i) __builtin_prefetch(starts + places[i]);
+    for (int i = 0; i < rows; ++i) prefetch(starts + places[i]);
     for (int i = 0; i < rows; ++i) {
       places[i] = static_cast<int>(starts[places[i]]);
-      __builtin_prefetch(sorted + places[i]);
-      __builtin_prefetch(sorted + places[i] + kernel::SORTED_SCAN - 1);
+      prefetch(sorted + places[i]);
+      prefetch(sorted + places[i] + kernel::SORTED_SCAN - 1);
     }
     double scans[piece][kernel::SORTED_SCAN];
     for (int i = 0; i < rows; ++i) __builtin_memcpy(scans[i], sorted + places[i], sizeof scans[i]);
