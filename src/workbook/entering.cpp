@@ -1,6 +1,7 @@
 // Edits as a user types them. All of an edit is checked before any of it is made.
 
 #include <algorithm>
+#include <charconv>
 
 #include "workbook/calculator.hpp"
 #include "workbook/contents.hpp"
@@ -194,9 +195,10 @@ std::string Workbook::entry(const Target& target) const {
     if (!name) return {};
     std::string_view text = name->definition.text;
     if (text.starts_with('=')) text.remove_prefix(1);
-    const std::string shown = shown_formula(text, name->definition.notation);
-    return shown.find_first_not_of("0123456789.-", 1) == std::string::npos ? shown.substr(1)
-                                                                           : shown;
+    double number = 0;
+    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
+    const bool is_number = failure == std::errc() && end == text.data() + text.size();
+    return is_number ? literal_of(number + 0.0) : shown_formula(text, name->definition.notation);
   }
   const Cell cell = first_cell(target.area);
   if (auto text = formula(cell)) return *std::move(text);

@@ -151,6 +151,7 @@ class Targets(EditsTest):
         self.assertEqual(self.saved("A1", "'Jan 24'!Region=<\"E\">", sheet="Jan 24"), '<"E">!')
         self.filldown("check", self.output)
         self.assertEqual(self.saved("C2", "Growth==1/4"), 0.5)
+        self.assertIn("Set Growth: 1.1 -> =1-2", self.recalc("--set=Growth==1-2").stdout)
 
     def test_a_named_constant_stays_a_constant_of_its_kind(self):
         self.assertIn('found "bp"', self.refusal("Growth=5bp"))
