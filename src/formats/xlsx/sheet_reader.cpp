@@ -17,7 +17,7 @@ constexpr std::size_t row_depth = 3;
 constexpr std::size_t cell_depth = 4;
 constexpr std::size_t content_depth = 5;
 
-constexpr std::size_t batch_cells = 8192;
+constexpr std::size_t batch_cells = 2048;
 constexpr std::size_t batch_text_bytes = std::size_t{1} << 20;
 
 FormulaType formula_type(std::string_view name) {
@@ -49,7 +49,9 @@ class SheetReader final : public RichTextReader {
         formats_(model.formats()),
         budget_(budget),
         layout_(layout),
-        loader_(sheet, shared.strings, model, budget, layout) {}
+        loader_(sheet, shared.strings, model, budget, layout) {
+    batch_.cells.reserve(batch_cells);
+  }
 
   /// After the document was read.
   Failure finish() {
