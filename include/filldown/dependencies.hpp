@@ -15,9 +15,9 @@ namespace filldown {
 /// across threads.
 FILLDOWN_API Direction better_direction(const Formula& formula, const Area& block);
 
-/// Why a formula is volatile, if not for the clock. A host's volatile function counts as random,
-/// and INDIRECT and OFFSET find cells. Safe across threads.
+/// A host's volatile function counts as random. Safe across threads.
 FILLDOWN_API bool draws_random_numbers(const Formula& formula);
+/// Whether it computes which cells it reads, as INDIRECT and OFFSET do. Safe across threads.
 FILLDOWN_API bool finds_cells(const Formula& formula);
 
 /// `count` cells of a group, from its `first`.

@@ -54,7 +54,7 @@ class FILLDOWN_API Formula {
   /// The ranges that the formula reads, with names and tables resolved. `areas_read` places them.
   std::span<const Reference> references() const;
   /// Whether it must be recalculated even when those ranges have not changed: it draws random
-  /// numbers, reads the clock, or finds cells through INDIRECT or OFFSET.
+  /// numbers, reads the clock, or computes a range with no useful bounds, as INDIRECT does.
   bool is_volatile() const;
   Repeatability repeatability() const;
 

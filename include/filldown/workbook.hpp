@@ -89,7 +89,7 @@ struct Sources {
   std::vector<Warning> uncalculable = {};
   /// Those of the cells themselves whose formulas name their own cell.
   std::vector<Cell> self_reading = {};
-  /// Whether INDIRECT or OFFSET may lead anywhere, so that these cover the whole workbook.
+  /// Whether a formula computes which cells it reads, so that these cover the whole workbook.
   bool is_everything = false;
 };
 

@@ -20,7 +20,6 @@ template <class T, std::size_t InPlace>
 using SmallVector = boost::container::small_vector<T, InPlace>;
 
 inline kernel::Value for_body(Value x) { return {x.number, static_cast<kernel::Code>(x.tag)}; }
-inline Value from_body(kernel::Value x) { return {x.number, static_cast<Tag>(x.tag)}; }
 inline Value from_body(kernel::Result x) {
   return x.error != kernel::OK ? Value::of_error(static_cast<Error>(x.error))
                                : Value::of_number(x.number);

@@ -61,7 +61,7 @@ FN double find_indexed(Env env, Value key, Range table, double axis, double read
     return find_equal(env, key, held.range(), axis, reading, backward);
   }
   int found = 0;
-  cells->reads.memory().for_each_candidate(context, line, eval::from_body(key), backward != 0,
+  cells->reads.memory().for_each_candidate(context, line, functions::as_value(key), backward != 0,
                                            [&](int i) {
                                              if (same_value(plain, key_at(keys, i), key))
                                                found = i + 1;

@@ -8,6 +8,8 @@
 
 namespace filldown::functions {
 
+inline Value as_value(kernel::Value x) { return {x.number, static_cast<Tag>(x.tag)}; }
+
 // Calls `given(parameter, index)` for each argument of a call, `absent(parameter)` for each that
 // is left out and takes its fallback, and `supplied(kind)` for each operand that is no argument.
 template <class IsEmpty, class Given, class Absent, class Supplied>

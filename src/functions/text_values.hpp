@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "functions/calling.hpp"
 #include "functions/host_loop.hpp"
 #include "text/number_to_text.hpp"
 
@@ -26,8 +27,6 @@ inline std::string_view text_of(kernel::Env env, kernel::Value x, NumberBuffer& 
     default: return {};
   }
 }
-
-inline Value as_value(kernel::Value x) { return {x.number, static_cast<Tag>(x.tag)}; }
 
 // A count or a position that is not negative: truncated, and clamped so that two may be added.
 inline std::size_t count_of(double x) { return static_cast<std::size_t>(std::min(x, 0x1p40)); }

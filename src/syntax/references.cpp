@@ -45,12 +45,13 @@ std::optional<int> fixed_length(Coordinate first, Coordinate last) {
   return last.index - first.index + 1;
 }
 
+Side side_between(Coordinate first, Coordinate last) {
+  return {last.index - first.index, (last.relative ? 1 : 0) - (first.relative ? 1 : 0)};
+}
+
 bool have_one_size(const Reference& a, const Reference& b) {
-  const auto side = [](Coordinate first, Coordinate last) {
-    return std::pair(last.index - first.index, int{last.relative} - int{first.relative});
-  };
-  return side(a.top, a.bottom) == side(b.top, b.bottom) &&
-         side(a.left, a.right) == side(b.left, b.right);
+  return side_between(a.top, a.bottom) == side_between(b.top, b.bottom) &&
+         side_between(a.left, a.right) == side_between(b.left, b.right);
 }
 
 bool is_never_one_cell(const Reference& reference) {

@@ -18,6 +18,17 @@ Reference wrapped(Reference reference, Cell own);
 // Empty if it changes as the formula is filled.
 std::optional<int> fixed_length(Coordinate first, Coordinate last);
 
+// How far one edge of a range lies from the other. Equal sides stay so as the formula is filled.
+struct Side {
+  int span = 0;
+  int growth = 0;
+
+  bool operator==(const Side&) const = default;
+  bool is_one() const { return *this == Side{}; }
+};
+
+Side side_between(Coordinate first, Coordinate last);
+
 // Both hold wherever the formula stands.
 bool have_one_size(const Reference& a, const Reference& b);
 bool is_never_one_cell(const Reference& reference);

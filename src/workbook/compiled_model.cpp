@@ -177,8 +177,7 @@ Expected<CompiledModel> Workbook::compile(Engine& engine, std::span<const Area> 
     const bool holds = options.obstacles.empty() && warning.result != Warning::Result::last_step;
     if (holds && !is_empty(warning.area)) options.warnings.push_back(warning);
   }
-  const auto is_dynamic = [](const Group& group) { return finds_cells(group.formula); };
-  if (options.obstacles.empty() && std::ranges::any_of(groups, is_dynamic)) {
+  if (options.obstacles.empty() && std::ranges::any_of(groups, finds_cells, &Group::formula)) {
     sample.want(steady_areas(model->start, inputs));
     sample.calculate(values, &contents.texts, 0, 0);
     add_obstacles(sample, inputs, groups, options.obstacles);

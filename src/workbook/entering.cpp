@@ -198,7 +198,7 @@ std::string Workbook::entry(const Target& target) const {
     double number = 0;
     const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
     const bool is_number = failure == std::errc() && end == text.data() + text.size();
-    return is_number ? literal_of(number + 0.0) : shown_formula(text, name->definition.notation);
+    return is_number ? literal_of(number) : shown_formula(text, name->definition.notation);
   }
   const Cell cell = first_cell(target.area);
   if (auto text = formula(cell)) return *std::move(text);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "functions/calling.hpp"
 #include "model/unroll/instance.hpp"
 #include "plan/ir/shape.hpp"
 #include "plan/strategies/folds.hpp"
@@ -89,7 +90,7 @@ StepId Instance::cell_in(const View& view, int row, int column, Reading reading)
   if (view.place) return sheet_.read(view.place->at(row, column), reading);
   if (view.step < 0 || steps_[view.step].kind != plan::StepKind::window) return view.step;
   const kernel::Value x = kernel::cell(steps_.windows[steps_[view.step].slot].range(), row, column);
-  return steps_.constant({x.number, static_cast<Tag>(x.tag)});
+  return steps_.constant(functions::as_value(x));
 }
 
 // No strategy sees a call that is made once for a group, or by the general evaluator.

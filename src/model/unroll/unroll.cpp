@@ -228,7 +228,7 @@ class Unroller {
       const Group cell = slice_.cell_of(vertex);
       if (closing_branches_[vertex] == unsure) return stop(vertex, "it may or may not read itself");
       if (compiled(cell).may_give_array || compiled(cell).finds_cells) {
-        return stop(vertex, "it has an array, INDIRECT or OFFSET in a circular reference");
+        return stop(vertex, "it has an array or a computed range in a circular reference");
       }
     }
     if (recalculation.cycles != Cycles::iterate || recalculation.max_steps < 1) {

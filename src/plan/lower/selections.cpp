@@ -10,19 +10,8 @@ namespace filldown::plan {
 namespace {
 
 using syntax::NodeKind;
-
-// How far one edge of a range lies from the other. Equal sides stay so as the formula is filled.
-struct Side {
-  int span = 0;
-  int growth = 0;
-
-  bool operator==(const Side&) const = default;
-  bool is_one() const { return *this == Side{}; }
-};
-
-Side side_between(Coordinate first, Coordinate last) {
-  return {last.index - first.index, (last.relative ? 1 : 0) - (first.relative ? 1 : 0)};
-}
+using syntax::Side;
+using syntax::side_between;
 
 struct Sides {
   Side height;
